@@ -1,0 +1,73 @@
+//! `backlog board` and `backlog demo`
+
+use clap::Args;
+
+use super::{Output, Session, input, table::blocks, task::print};
+use crate::{
+    model::{Card, Error, Result},
+    ops::{
+        board::{Board, ShowBoard},
+        project::{ListProjects, StartProject},
+        system_time,
+    },
+    render::{Line, span, task::Canvas},
+    workspace::{Choices, DATABASE_FILE, Home, Setup, Workspace},
+};
+
+const USUAL_LIMIT: i64 = 20;
+
+#[derive(Args)]
+pub(super) struct BoardArgs {
+    /// How many tasks of each column to print; 0 prints all
+    #[arg(long, default_value_t = USUAL_LIMIT, allow_negative_numbers = true, value_name = "N")]
+    limit: i64,
+}
+
+impl Default for BoardArgs {
+    fn default() -> Self {
+        Self { limit: USUAL_LIMIT }
+    }
+}
+
+pub(super) fn run(args: &BoardArgs, session: &mut Session) -> Result<()> {
+    session.setup = Setup::FirstRun;
+    if session.caller.project.named.is_none()
+        && session.read(ListProjects { include_archived: true })?.projects.is_empty()
+    {
+        session.write(StartProject {})?;
+    }
+    session.show(ShowBoard { limit: input::limit(args.limit) }, text)
+}
+
+pub(super) fn demo(args: &BoardArgs, choices: Choices, output: &mut Output) -> Result<()> {
+    let folder = tempfile::Builder::new()
+        .prefix("backlog-demo-")
+        .tempdir()
+        .map_err(|cause| Error::io("make a folder for the demo", &cause))?;
+    let choices = Choices { project: Some(crate::demo::PROJECT.to_owned()), ..choices };
+    let workspace = Workspace::at(folder.path().join(DATABASE_FILE), Home::load()?, choices)?;
+    crate::demo::fill(&mut workspace.open(Setup::Always)?, system_time())?;
+    run(args, &mut Session::within(workspace, output)?)
+}
+
+fn text(board: &Board, canvas: Canvas) -> Vec<Line> {
+    let name = board.project.as_ref().map_or("All projects", |project| &project.name);
+    let cards: Vec<_> = board.columns.iter().flat_map(|column| column.tasks.iter().map(Card::from)).collect();
+    // One table for all columns, so that they line up; its heading row is not wanted.
+    let mut rows = print::cards(&cards, false, canvas).into_iter().skip(1);
+    let columns = board.columns.iter().map(|column| {
+        let heading = span(
+            format!("{} ({})", column.status.title(), column.total),
+            canvas.theme.status_style(column.status).bold(),
+        );
+        let more = column.total.saturating_sub(column.tasks.len());
+        let rest = (more > 0).then(|| {
+            canvas
+                .theme
+                .muted(format!("… and {more} more: backlog task list --status {}", column.status))
+                .into()
+        });
+        [heading.into()].into_iter().chain(rows.by_ref().take(column.tasks.len())).chain(rest).collect()
+    });
+    blocks(canvas, [vec![canvas.heading(name)]].into_iter().chain(columns), "")
+}

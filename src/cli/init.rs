@@ -1,0 +1,118 @@
+//! `backlog init`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::Output;
+use crate::{
+    model::{Actor, Priority, Result, Status, TaskType},
+    workspace::{
+        Choices, DATABASE_FILE, DEFAULT_PROFILE, Home, Setup, Workspace, check_profile_name, edit_config,
+    },
+};
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  backlog init                                  the default workspace, in ~/.backlog/default
+  backlog init --profile work --path ~/boards   a second one, under a name")]
+pub(super) struct InitArgs {
+    /// The workspace's folder [default: ~/.backlog/PROFILE]
+    #[arg(long, value_name = "FOLDER")]
+    path: Option<PathBuf>,
+    /// Make it the default profile, even if there is one
+    #[arg(long)]
+    set_default: bool,
+    /// Who acts here unless --as says otherwise
+    #[arg(long = "actor", id = "default_actor", value_name = "ACTOR")]
+    actor: Option<Actor>,
+    /// The priority of a new task
+    #[arg(long)]
+    priority: Option<Priority>,
+    /// The status of a new task
+    #[arg(long)]
+    status: Option<Status>,
+    /// The type of a new task
+    #[arg(long = "type", value_name = "TYPE")]
+    kind: Option<TaskType>,
+    /// Start again with an empty board, keeping the old one as a backup
+    #[arg(long)]
+    reset: bool,
+}
+
+#[derive(Serialize)]
+struct Initialised {
+    ok: bool,
+    database: PathBuf,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<String>,
+    /// False if the database was there already.
+    created: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    backup: Option<PathBuf>,
+}
+
+pub(super) fn run(args: InitArgs, choices: Choices, output: &mut Output) -> Result<()> {
+    let home = Home::load()?;
+    let name = choices.profile.clone().unwrap_or_else(|| DEFAULT_PROFILE.to_owned());
+    check_profile_name(&name)?;
+    let registered = home.profile_folder(&name).ok();
+    // A database that is named by its file needs no profile, unless one is asked for.
+    let (database, profile) = match (&args.path, choices.named_database()) {
+        (Some(folder), _) => (home.resolve(folder)?.join(DATABASE_FILE), Some(name)),
+        (None, Some(file)) => (
+            home.resolve(&file)?,
+            (choices.profile.is_some() && file.ends_with(DATABASE_FILE)).then_some(name),
+        ),
+        (None, None) => {
+            (registered.clone().map_or_else(|| home.usual_folder(&name), Ok)?.join(DATABASE_FILE), Some(name))
+        }
+    };
+    let workspace = Workspace::at(database, home, choices)?;
+    output.configure(&workspace.config);
+    let existed = workspace.database.metadata().is_ok_and(|file| file.len() > 0);
+    let backup = (args.reset && existed).then(|| workspace.reset()).transpose()?;
+    workspace.open(Setup::Always)?;
+
+    edit_config(&workspace.config_file(), |config| {
+        let words = [
+            ("actor", args.actor.map(|actor| actor.to_string())),
+            ("status", args.status.map(|status| status.to_string())),
+            ("type", args.kind.map(|kind| kind.to_string())),
+        ];
+        for (key, word) in words {
+            word.into_iter().for_each(|word| config.set(&["defaults", key], word));
+        }
+        args.priority
+            .into_iter()
+            .for_each(|priority| config.set(&["defaults", "priority"], i64::from(priority)));
+        Ok(())
+    })?;
+    if let Some(profile) = &profile {
+        workspace.home.register(profile, workspace.folder(), args.set_default)?;
+        if let Some(old) = registered.filter(|old| old != workspace.folder()) {
+            output
+                .note(&format!("the profile {profile} pointed to {}, which is left as it is", old.display()));
+        }
+    }
+    let reply = Initialised {
+        ok: true,
+        database: workspace.database.clone(),
+        profile,
+        created: !existed || args.reset,
+        backup,
+    };
+    output.confirm(&reply, |reply| {
+        let backup = reply
+            .backup
+            .iter()
+            .map(|backup| format!("\nthe old board is kept as {}", backup.display()))
+            .collect::<String>();
+        format!(
+            "{} {}{backup}",
+            if reply.created { "created" } else { "already set up:" },
+            reply.database.display()
+        )
+    })
+}

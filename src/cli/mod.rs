@@ -1,0 +1,159 @@
+//! The command line: it turns arguments into requests, and replies into JSON or text.
+
+mod attachment;
+mod board;
+mod comment;
+mod dependency;
+mod doc;
+mod failure;
+mod import;
+mod init;
+mod input;
+mod label;
+mod memory;
+mod output;
+mod plan;
+mod profile;
+mod project;
+mod session;
+mod table;
+mod task;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::{Args, Parser, Subcommand};
+
+use self::{output::Output, session::Session};
+use crate::{
+    model::{Actor, Result},
+    ops::undo::{Redo, Undo},
+    workspace::Choices,
+};
+
+/// A kanban board in the terminal, for people and their coding agents.
+///
+/// Without a command it opens the board.
+#[derive(Parser)]
+#[command(name = "backlog", version = concat!("v", env!("CARGO_PKG_VERSION")), args_override_self = true, max_term_width = 100)]
+#[command(after_help = "Examples:
+  backlog                                      open the board
+  backlog task add \"Fix login\" --priority 1    add a task
+  backlog task next --claim --as ai:me --json  take the next task, as an agent")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    globals: Globals,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+struct Globals {
+    /// The project's alias; '' means all projects [env: BACKLOG_PROJECT]
+    #[arg(short, long, global = true, value_name = "ALIAS")]
+    project: Option<String>,
+    /// Who is acting: human:NAME or ai:NAME [env: BACKLOG_ACTOR]
+    #[arg(long = "as", global = true, value_name = "ACTOR")]
+    actor: Option<Actor>,
+    /// Print one JSON document
+    #[arg(long, global = true)]
+    json: bool,
+    /// Hide the ✓ lines
+    #[arg(long, global = true)]
+    quiet: bool,
+    /// The database file [env: BACKLOG_DB]
+    #[arg(long, global = true, value_name = "PATH")]
+    db: Option<PathBuf>,
+    /// A named workspace
+    #[arg(long, global = true, value_name = "NAME")]
+    profile: Option<String>,
+}
+
+// Deferred, so that only the chosen command's arguments are built at start-up.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Open the board; without a terminal, print it
+    Board(board::BoardArgs),
+    /// Open a throw-away board with sample work
+    Demo(board::BoardArgs),
+    /// Add, list, show, change and claim tasks
+    #[command(visible_alias = "t")]
+    Task(Group<task::TaskCommand>),
+    /// Make a task wait for others
+    Dep(Group<dependency::DepCommand>),
+    /// Write and read a task's versioned plans
+    Plan(Group<plan::PlanCommand>),
+    /// Write and read a task's comments
+    Comment(Group<comment::CommentCommand>),
+    /// Make labels, and put them on tasks
+    Label(Group<label::LabelCommand>),
+    /// Keep files with a task or a doc
+    #[command(visible_alias = "attach")]
+    Attachment(Group<attachment::AttachmentCommand>),
+    /// Write and read what a project remembers
+    Memory(Group<memory::MemoryCommand>),
+    /// Write and read a project's versioned docs
+    Doc(Group<doc::DocCommand>),
+    /// Take back your last change; repeat to go further back
+    Undo,
+    /// Make again the change that you last undid
+    Redo,
+    /// Add, list and change projects
+    #[command(visible_aliases = ["p", "proj"])]
+    Project(Group<project::ProjectCommand>),
+    /// Create a workspace
+    Init(init::InitArgs),
+    /// Name workspaces, and choose the default one
+    Profile(Group<profile::ProfileCommand>),
+    /// Bring in a beads issues.jsonl
+    Import(import::ImportArgs),
+    /// Add the tasks of a findings file
+    ImportFindings(import::ImportArgs),
+}
+
+// A command with subcommands. Given none, it prints its help.
+#[derive(Args)]
+#[command(arg_required_else_help = true)]
+struct Group<C: Subcommand> {
+    #[command(subcommand)]
+    command: C,
+}
+
+pub fn main() -> ExitCode {
+    let mut output = Output::new();
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => cli.run(&mut output),
+        Err(error) => failure::from_parser(&error, &mut output),
+    };
+    failure::exit(outcome, &output)
+}
+
+impl Cli {
+    fn run(self, output: &mut Output) -> Result<()> {
+        let Globals { project, actor, json, quiet, db, profile } = self.globals;
+        (output.json, output.json_flag, output.quiet) = (json, json, quiet);
+        let choices = Choices { db, profile, actor, project };
+        match self.command.unwrap_or_else(|| Command::Board(board::BoardArgs::default())) {
+            Command::Init(args) => init::run(args, choices, output),
+            Command::Profile(group) => group.command.run(output),
+            Command::Demo(args) => board::demo(&args, choices, output),
+            Command::Board(args) => board::run(&args, &mut Session::start(choices, output)?),
+            Command::Task(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Dep(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Plan(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Comment(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Label(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Attachment(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Memory(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Doc(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Project(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Undo => Session::start(choices, output)?.change(Undo {}, |reply| reply.message.clone()),
+            Command::Redo => Session::start(choices, output)?.change(Redo {}, |reply| reply.message.clone()),
+            Command::Import(args) => import::run(&args, &mut Session::start(choices, output)?),
+            Command::ImportFindings(args) => {
+                import::run_findings(&args, &mut Session::start(choices, output)?)
+            }
+        }
+    }
+}

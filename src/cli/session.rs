@@ -1,0 +1,84 @@
+//! One command's workspace, caller and output.
+
+use super::Output;
+use crate::{
+    model::{Caller, Result, import::TaskFields},
+    ops::{Command, Handle, Outcome, Query},
+    render::{Line, task::Canvas},
+    workspace::{Choices, Setup, Workspace},
+};
+
+pub(super) struct Session<'a> {
+    pub workspace: Workspace,
+    pub caller: Caller,
+    pub output: &'a mut Output,
+    /// What to do if the database is not there. A command that may create it says so first.
+    pub setup: Setup,
+    handle: Option<Handle>,
+}
+
+impl<'a> Session<'a> {
+    pub fn start(choices: Choices, output: &'a mut Output) -> Result<Self> {
+        Self::within(Workspace::find(choices)?, output)
+    }
+
+    pub fn within(workspace: Workspace, output: &'a mut Output) -> Result<Self> {
+        output.configure(&workspace.config);
+        Ok(Self { caller: workspace.caller()?, workspace, output, setup: Setup::Never, handle: None })
+    }
+
+    /// The database is opened only now, so that a mistake in the arguments creates nothing.
+    pub fn handle(&mut self) -> Result<(&mut Handle, &Caller)> {
+        let handle = self.take_handle()?;
+        Ok((self.handle.insert(handle), &self.caller))
+    }
+
+    pub fn take_handle(&mut self) -> Result<Handle> {
+        self.handle.take().map_or_else(|| self.workspace.open(self.setup), Ok)
+    }
+
+    pub fn read<Q: Query>(&mut self, query: Q) -> Result<Q::Reply> {
+        let (handle, caller) = self.handle()?;
+        handle.read(caller, query)
+    }
+
+    pub fn write<C: Command>(&mut self, command: C) -> Result<C::Reply> {
+        let (handle, caller) = self.handle()?;
+        handle.write(caller, command)
+    }
+
+    /// Runs a query, and prints its reply as JSON or as `lines`.
+    pub fn show<Q: Query>(
+        &mut self,
+        query: Q,
+        lines: impl FnOnce(&Q::Reply, Canvas) -> Vec<Line>,
+    ) -> Result<()> {
+        let reply = self.read(query)?;
+        self.output.show(&reply, lines)
+    }
+
+    /// Runs a command, and prints its reply as JSON or as a ✓ line.
+    pub fn change<C: Command>(
+        &mut self,
+        command: C,
+        message: impl FnOnce(&C::Reply) -> String,
+    ) -> Result<()> {
+        let reply = self.write(command)?;
+        self.output.confirm(&reply, message)
+    }
+
+    pub fn change_plainly(&mut self, command: impl Command<Reply = Outcome>) -> Result<()> {
+        self.change(command, |outcome| outcome.message.clone())
+    }
+
+    /// An empty task with the configured type, status and priority.
+    pub fn task_defaults(&self) -> TaskFields {
+        let defaults = &self.workspace.config.defaults;
+        TaskFields {
+            kind: defaults.kind.unwrap_or_default(),
+            status: defaults.status.unwrap_or_default(),
+            priority: defaults.priority.unwrap_or_default(),
+            ..TaskFields::default()
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Tasks as text.
+
+use ratatui::{style::Style, text::Span};
+
+use crate::{
+    cli::table::{blocks, cell, entry, table},
+    model::{Card, Task, Wait, text},
+    ops::task::{Next, TaskList, Tree, TreeNode},
+    render::{
+        Line, Theme, fit, plain, span,
+        task::{Canvas, joined},
+        wrap,
+    },
+};
+
+fn reasons(waits: &[Wait]) -> String {
+    waits.iter().map(Wait::to_string).collect::<Vec<_>>().join("; ")
+}
+
+/// `TASK-4 is in Doing, held by ai:me`
+pub(in crate::cli) fn standing(task: &Task) -> String {
+    let mut message = format!("{} is in {}", task.number, task.status.title());
+    if let Some(holder) = &task.holder {
+        message += &format!(", held by {holder}");
+    }
+    if !task.waiting_for.is_empty() {
+        message += &format!(" and {}", reasons(&task.waiting_for));
+    }
+    text::line(&message).into_owned()
+}
+
+/// The title, and after it what keeps the task from being taken.
+fn title(card: &Card, theme: &Theme) -> Vec<Span<'static>> {
+    let waits =
+        (!card.waiting_for.is_empty()).then(|| theme.muted(format!("  ({})", reasons(&card.waiting_for))));
+    [plain(&card.title)]
+        .into_iter()
+        .chain(card.archived.then(|| theme.muted("  (archived)")))
+        .chain(waits)
+        .collect()
+}
+
+/// `with_status` is false under a column's own heading.
+pub(in crate::cli) fn cards(cards: &[Card], with_status: bool, canvas: Canvas) -> Vec<Line> {
+    let theme = canvas.theme;
+    let several_projects = cards.iter().zip(cards.iter().skip(1)).any(|(a, b)| a.project != b.project);
+    // On a narrow terminal the title matters more than these.
+    let roomy = canvas.width >= 110;
+    let row = |card: &Card| {
+        [
+            cell(card.number),
+            if several_projects { cell(&card.project) } else { Vec::new() },
+            with_status.then(|| theme.status(card.status)).into_iter().collect(),
+            vec![theme.priority(card.priority)],
+            if roomy { cell(card.kind) } else { Vec::new() },
+            card.owner().iter().map(|owner| theme.actor(owner)).collect(),
+            joined(card.labels.iter().filter(|_| roomy).map(|label| theme.label(label)), &plain(" ")),
+            title(card, theme),
+        ]
+    };
+    table(
+        canvas,
+        ["REF", "PROJECT", "STATUS", "P", "TYPE", "WHO", "LABELS", "TITLE"],
+        cards.iter().map(row),
+        "No tasks.",
+    )
+}
+
+pub(super) fn list(list: &TaskList, offset: usize, canvas: Canvas) -> Vec<Line> {
+    let mut lines = cards(&list.tasks.iter().map(Card::from).collect::<Vec<_>>(), true, canvas);
+    let (count, total) = (list.page.count, list.page.total);
+    if count < total {
+        let next = if offset + count < total {
+            format!("--offset {} for more, or ", offset + count)
+        } else {
+            String::new()
+        };
+        lines.push(canvas.theme.muted(format!("{count} of {total}; pass {next}--limit 0 for all")).into());
+    }
+    lines
+}
+
+pub(super) fn task(task: &Task, canvas: Canvas) -> Vec<Line> {
+    let mut head =
+        wrap(&[span(format!("{}  {}", task.number, task.title), Style::new().bold())], canvas.width);
+    head.extend(canvas.fields(task));
+    head.extend(canvas.field(
+        "Project",
+        &[plain(task.project.alias.as_str()), canvas.theme.muted(format!("  rev {}", task.rev))],
+    ));
+    head.extend(task.links.iter().flat_map(|link| canvas.field(link.relation.title(), &canvas.link(link))));
+    let plans = task.plans.iter().map(|plan| {
+        let title = canvas.heading(format!("Plan: {}", plan.version.title));
+        [vec![title], entry(canvas, canvas.version_heading(&plan.version), plan.id, &plan.version.body)]
+            .concat()
+    });
+    let comments_heading = (!task.comments.is_empty())
+        .then(|| vec![canvas.heading(text::count(task.comments.len(), "comment"))]);
+    let comments = task
+        .comments
+        .iter()
+        .map(|comment| entry(canvas, canvas.comment_heading(comment), comment.id, comment.shown_body()));
+    let all = [head, canvas.text(&task.description)]
+        .into_iter()
+        .chain(plans)
+        .chain(comments_heading)
+        .chain(comments);
+    blocks(canvas, all.filter(|block| !block.is_empty()), "")
+}
+
+pub(super) fn next(next: &Next, canvas: Canvas) -> Vec<Line> {
+    if let Some(found) = &next.task {
+        return task(found, canvas);
+    }
+    let waiting = next.waiting.iter().flatten();
+    let reason = |card: &Card| {
+        fit(
+            vec![
+                plain(format!("  {} {}", card.number, reasons(&card.waiting_for))),
+                canvas.theme.muted(format!("  {}", card.title)),
+            ],
+            canvas.width,
+        )
+    };
+    next.message.iter().map(|message| plain(message).into()).chain(waiting.map(reason)).collect()
+}
+
+pub(super) fn tree(tree: &Tree, canvas: Canvas) -> Vec<Line> {
+    fn row(card: &Card, lead: &str, canvas: Canvas) -> Line {
+        let theme = canvas.theme;
+        let owner = card.owner().into_iter().flat_map(|owner| [theme.actor(&owner), plain(" ")]);
+        let start =
+            [theme.muted(lead), plain(format!("{} ", card.number)), theme.status(card.status), plain(" ")];
+        fit(
+            start.into_iter().chain(owner).chain([plain(" ")]).chain(title(card, theme)).collect::<Line>(),
+            canvas.width,
+        )
+    }
+    fn below(node: &TreeNode, indent: &str, canvas: Canvas, lines: &mut Vec<Line>) {
+        for (index, subtask) in node.subtasks.iter().enumerate() {
+            let (branch, stem) =
+                if index + 1 == node.subtasks.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            lines.push(row(&subtask.card, &format!("{indent}{branch}"), canvas));
+            below(subtask, &format!("{indent}{stem}"), canvas, lines);
+        }
+    }
+    let lead = |depth: usize| {
+        depth.checked_sub(1).map_or(String::new(), |outer| format!("{}└─ ", "   ".repeat(outer)))
+    };
+    let spine = tree.ancestors.iter().chain([&tree.task.card]);
+    let mut lines: Vec<_> = spine.enumerate().map(|(depth, card)| row(card, &lead(depth), canvas)).collect();
+    below(&tree.task, &"   ".repeat(tree.ancestors.len()), canvas, &mut lines);
+    lines
+}

@@ -1,0 +1,14 @@
+//! A kanban board in the terminal, for teams in which coding agents do much of the work and
+//! people decide what is done. `docs/architecture.md` describes the layers; imports point down only.
+
+#![forbid(unsafe_code)]
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable))]
+
+pub mod cli;
+pub mod demo;
+pub mod model;
+pub mod ops;
+pub mod render;
+mod store;
+pub mod transfer;
+pub mod workspace;

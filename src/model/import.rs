@@ -1,0 +1,100 @@
+//! The neutral records that every reader produces and the one importer writes.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Actor, Priority, Role, Status, Tags, TaskType, Timestamp};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// Where it stands in its source, for messages: `issues.jsonl:12`.
+    pub at: String,
+    pub item: Item,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Item {
+    Task(Box<TaskRecord>),
+    Memory(MemoryRecord),
+    /// A record that could not be read, and why. It does not stop the rest.
+    Unreadable(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct TaskRecord {
+    /// The task's id in its source, by which links name it and a second import knows it.
+    pub foreign_id: Option<String>,
+    pub fields: TaskFields,
+    pub author: Option<Actor>,
+    /// Who has it, if it is in Doing. Without one, whoever imports it.
+    pub holder: Option<Actor>,
+    pub created_at: Option<Timestamp>,
+    pub updated_at: Option<Timestamp>,
+    pub completed_at: Option<Timestamp>,
+    pub archived: bool,
+    pub comments: Vec<CommentRecord>,
+    pub links: Vec<LinkRecord>,
+    pub extra: BTreeMap<String, serde_json::Value>,
+}
+
+/// What the author of a new task chooses.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct TaskFields {
+    pub title: String,
+    pub description: String,
+    #[serde(rename = "type")]
+    pub kind: TaskType,
+    pub status: Status,
+    pub priority: Priority,
+    pub assignee: String,
+    pub due_at: Option<Timestamp>,
+    pub source: String,
+    pub external_ref: String,
+    pub project_path: String,
+    pub labels: Vec<String>,
+    pub plans: Vec<Draft>,
+}
+
+/// The first version of a plan or a doc.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Draft {
+    pub title: String,
+    pub body: String,
+    pub source: String,
+    pub change_note: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CommentRecord {
+    pub body: String,
+    pub role: Option<Role>,
+    pub author: Option<Actor>,
+    pub created_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LinkKind {
+    Needs,
+    Parent,
+    /// Any other kind. It makes nothing wait, and is only checked for leading somewhere.
+    Related,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LinkRecord {
+    pub kind: LinkKind,
+    /// The other task's foreign id.
+    pub target: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MemoryRecord {
+    pub key: Option<String>,
+    pub body: String,
+    pub tags: Tags,
+}

@@ -1,0 +1,41 @@
+//! Plain types and pure rules. Nothing here does I/O.
+
+mod actor;
+mod attachment;
+mod caller;
+mod comment;
+mod document;
+mod error;
+mod event;
+pub mod graph;
+mod id;
+pub mod import;
+pub(crate) mod keyword;
+pub mod limits;
+mod memory;
+mod place;
+mod project;
+mod rank;
+pub mod rules;
+mod status;
+mod task;
+pub mod text;
+mod time;
+
+pub use actor::{Actor, ActorKind};
+pub use attachment::{Attachment, AttachmentOwner};
+pub use caller::Caller;
+pub use comment::{Comment, Role};
+pub use document::{Doc, DocumentKind, Plan, Version};
+pub use error::{Clash, Error, ErrorCode, Result};
+pub use event::{Entity, Event, EventAction, EventDetail};
+pub use id::{Id, TaskNumber, TaskRef};
+pub use keyword::Clearable;
+pub(crate) use keyword::keywords;
+pub use memory::{Memory, Tags};
+pub use place::{Checkout, Place, ProjectChoice};
+pub use project::{Alias, CloseBy, Label, Project};
+pub use rank::Rank;
+pub use status::{Priority, Status, TaskType};
+pub use task::{Card, Link, NEEDS_TRIAGE, Relation, Task, TaskSort, Wait};
+pub use time::Timestamp;

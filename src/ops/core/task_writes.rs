@@ -1,0 +1,204 @@
+//! The two doors through which every change to a task passes. They apply the rules, raise the
+//! revision, log the events and note which checks must follow, so no operation can forget to.
+
+use super::{Subject, Writer};
+use crate::{
+    model::{
+        EventAction, EventDetail, Result, Status,
+        rules::{self, Standing},
+        text::quote,
+    },
+    store::{Lane, Record, TaskRow, TaskTextRow},
+};
+
+/// A part of a task that is kept outside its row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::ops) enum Also {
+    Description,
+    Labels,
+    Needs,
+}
+
+impl Also {
+    pub fn field(self) -> &'static str {
+        match self {
+            Self::Description => "description",
+            Self::Labels => "labels",
+            Self::Needs => "needs",
+        }
+    }
+}
+
+/// A column's name in JSON, or nothing for one that only follows from others.
+pub(in crate::ops) fn field_name(column: &'static str) -> Option<&'static str> {
+    match column {
+        "kind" => Some("type"),
+        "holder_run" | "reviewed" | "started_in_run" | "completed_at" | "lane" => None,
+        column => Some(column),
+    }
+}
+
+/// The task's lane as far as its own row tells. Whether it waits is settled afterwards.
+fn lane_of(task: &TaskRow) -> Lane {
+    match task.lane {
+        _ if !task.live => Lane::Deleted,
+        _ if task.archived_at.is_some() => Lane::Archived,
+        Lane::Waiting if task.status == Status::Todo => Lane::Waiting,
+        _ => Lane::Active,
+    }
+}
+
+impl Writer<'_> {
+    pub(in crate::ops) fn insert_task(&mut self, mut task: TaskRow, text: TaskTextRow) -> Result<TaskRow> {
+        self.judge(&task, Standing::NEW)?;
+        task.lane = lane_of(&task);
+        let task = self.store.insert_task(task)?;
+        self.store.insert(text)?;
+        self.log_creation(&task)?;
+        self.new_tasks.insert(task.key);
+        self.pending.unsettled.extend(task.parent);
+        if task.status == Status::Todo {
+            self.pending.unsettled.insert(task.key);
+        }
+        if task.parent.is_some() {
+            self.pending.relinked.insert(task.key);
+        }
+        self.announce(
+            Subject::task(&task),
+            EventAction::Created,
+            format!("Created task {} ({})", quote(&task.title), task.key),
+        )?;
+        Ok(task)
+    }
+
+    pub(in crate::ops) fn save_task(
+        &mut self,
+        before: &TaskRow,
+        mut after: TaskRow,
+        also: Option<Also>,
+    ) -> Result<TaskRow> {
+        if *before == after && also.is_none() {
+            return Ok(after);
+        }
+        self.judge(&after, before.standing())?;
+        after.lane = lane_of(&after);
+        if !self.is_new(after.key) {
+            let columns = before.changed_columns(&after).into_iter().filter_map(field_name);
+            let fields: Vec<_> = columns.chain(also.map(Also::field)).collect();
+            after.rev = before.rev.saturating_add(1);
+            after.updated_at = self.now;
+            after.field_revs.0.extend(fields.iter().map(|field| ((*field).to_owned(), after.rev)));
+            self.log_update(before, &after)?;
+            self.announce_changes(before, &after, fields)?;
+        }
+        self.store.update_task(before, &after)?;
+        self.note_consequences(before, &after, also)?;
+        Ok(after)
+    }
+
+    /// Saves the task, and if that closes a tree that was taken whole, closes its subtasks too.
+    pub(in crate::ops) fn save_tree(
+        &mut self,
+        before: &TaskRow,
+        after: TaskRow,
+        also: Option<Also>,
+    ) -> Result<()> {
+        let task = self.save_task(before, after, also)?;
+        if before.status == Status::Done || task.status != Status::Done || task.assignee.is_empty() {
+            return Ok(());
+        }
+        for number in self.descendants(task.key)? {
+            let subtask = self.task(number)?;
+            if subtask.standing().is_open() {
+                let closed = self.in_status(subtask.clone(), Status::Done)?;
+                self.save_task(&subtask, closed, None)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The task with this status and all that follows from it. Moving into Doing is a claim.
+    pub(in crate::ops) fn in_status(&self, mut task: TaskRow, status: Status) -> Result<TaskRow> {
+        let claims = status == Status::Doing;
+        if claims && let Some(holder) = &task.holder {
+            rules::judge_second_claim(self.caller, task.key, holder, task.holder_run.as_deref())?;
+            if !self.caller.is_person() {
+                return Ok(task);
+            }
+        }
+        task.holder = claims.then(|| self.caller.actor.clone());
+        task.holder_run = self.caller.run.clone().filter(|_| claims);
+        task.started_in_run |= task.holder_run.is_some();
+        task.reviewed |= status == Status::Review;
+        if status != task.status {
+            task.completed_at = (status == Status::Done).then_some(self.now);
+        }
+        task.status = status;
+        Ok(task)
+    }
+
+    fn judge(&self, task: &TaskRow, before: Standing) -> Result<()> {
+        rules::judge(self.caller, self.project_of(task.project)?.close_by, task.key, before, task.standing())
+    }
+
+    fn announce_changes(&mut self, before: &TaskRow, after: &TaskRow, fields: Vec<&str>) -> Result<()> {
+        let subject = Subject::task(after);
+        let name = format!("{} {}", after.key, quote(&after.title));
+        let mut edited = Vec::new();
+        for field in fields {
+            let (action, verb) = match field {
+                "status" => {
+                    let summary =
+                        format!("Changed status of {name} from {} to {}", before.status, after.status);
+                    let detail = EventDetail {
+                        from: Some(before.status),
+                        to: Some(after.status),
+                        ..EventDetail::default()
+                    };
+                    self.announce_with(subject, EventAction::StatusChanged, summary, detail)?;
+                    continue;
+                }
+                "live" if after.live => (EventAction::Restored, "Restored"),
+                "live" => (EventAction::Deleted, "Deleted"),
+                "archived_at" if after.archived_at.is_some() => (EventAction::Archived, "Archived"),
+                "archived_at" => (EventAction::Unarchived, "Restored"),
+                // These are told by an event of their own.
+                "labels" | "needs" => continue,
+                "holder" if before.status != after.status => continue,
+                _ => {
+                    edited.push(field.to_owned());
+                    continue;
+                }
+            };
+            self.announce(subject, action, format!("{verb} task {name}"))?;
+        }
+        if !edited.is_empty() {
+            let detail = EventDetail { fields: edited, ..EventDetail::default() };
+            self.announce_with(subject, EventAction::Updated, format!("Updated task {name}"), detail)?;
+        }
+        Ok(())
+    }
+
+    fn note_consequences(&mut self, before: &TaskRow, after: &TaskRow, also: Option<Also>) -> Result<()> {
+        let opened_or_closed = before.standing().is_open() != after.standing().is_open();
+        let moved = before.parent != after.parent;
+        if opened_or_closed {
+            let dependents = self.store.dependents_of(after.key)?;
+            self.pending.unsettled.extend(dependents);
+        }
+        if opened_or_closed || moved {
+            self.pending.unsettled.extend(before.parent.into_iter().chain(after.parent));
+        }
+        let (was_assigned, assigned) = (!before.assignee.is_empty(), !after.assignee.is_empty());
+        if moved || was_assigned != assigned || (opened_or_closed && assigned) {
+            self.pending.trees.insert(after.key);
+        }
+        if after.live && (moved || !before.live || also == Some(Also::Needs)) {
+            self.pending.relinked.insert(after.key);
+        }
+        if after.status == Status::Todo {
+            self.pending.unsettled.insert(after.key);
+        }
+        Ok(())
+    }
+}

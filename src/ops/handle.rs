@@ -1,0 +1,119 @@
+//! The one way into a board.
+
+use std::{
+    io::{Read, Write},
+    path::Path,
+    time::SystemTime,
+};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{
+    Command, IfMissing, Query, Reader, Writer,
+    attachment::{AddAttachment, FetchAttachment},
+    import::{Import, ImportReport},
+};
+use crate::{
+    model::{Attachment, Caller, Id, Result, Timestamp, import::Record},
+    store::Store,
+};
+
+pub fn system_time() -> Timestamp {
+    Timestamp::default().plus(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+}
+
+pub struct Handle {
+    store: Store,
+    clock: Box<dyn FnMut() -> Timestamp + Send>,
+    ids: Box<dyn FnMut() -> Id + Send>,
+    seen_version: Option<i64>,
+}
+
+impl Handle {
+    pub fn open(path: &Path, if_missing: IfMissing) -> Result<Self> {
+        let mut generator = ulid::Generator::new();
+        let ids =
+            move || Id(generator.generate().unwrap_or_else(|overflow| overflow.commit_overflow_increment()));
+        Ok(Self {
+            store: Store::open(path, if_missing)?,
+            clock: Box::new(system_time),
+            ids: Box::new(ids),
+            seen_version: None,
+        })
+    }
+
+    pub fn set_clock(&mut self, clock: impl FnMut() -> Timestamp + Send + 'static) {
+        self.clock = Box::new(clock);
+    }
+
+    pub fn set_ids(&mut self, ids: impl FnMut() -> Id + Send + 'static) {
+        self.ids = Box::new(ids);
+    }
+
+    pub fn read<Q: Query>(&mut self, caller: &Caller, query: Q) -> Result<Q::Reply> {
+        self.reading(caller, |reader| query.run(reader))
+    }
+
+    pub fn write<C: Command>(&mut self, caller: &Caller, command: C) -> Result<C::Reply> {
+        self.writing(caller, |writer| command.run(writer))
+    }
+
+    /// An error among the `records` means that the source failed, and takes the whole import back.
+    pub fn import(
+        &mut self,
+        caller: &Caller,
+        import: Import,
+        records: &mut dyn Iterator<Item = Result<Record>>,
+    ) -> Result<ImportReport> {
+        self.writing(caller, |writer| import.run(writer, records))
+    }
+
+    pub fn attach(
+        &mut self,
+        caller: &Caller,
+        request: AddAttachment,
+        contents: &mut dyn Read,
+    ) -> Result<Attachment> {
+        self.writing(caller, |writer| request.run(writer, contents))
+    }
+
+    pub fn fetch(
+        &mut self,
+        caller: &Caller,
+        request: FetchAttachment,
+        to: &mut dyn Write,
+    ) -> Result<Attachment> {
+        self.reading(caller, |reader| request.run(reader, to))
+    }
+
+    /// Empties the board, after copying it to `backup`. Other processes that have it open carry on
+    /// with the empty one.
+    pub fn reset(&mut self, caller: &Caller, backup: &Path) -> Result<()> {
+        caller.check_may_write()?;
+        caller.require_person("resetting a workspace")?;
+        self.store.reset(backup)
+    }
+
+    /// Whether anyone else has written since the last call. The first call says yes.
+    pub fn changed(&mut self) -> Result<bool> {
+        let version = Some(self.store.data_version()?);
+        Ok(std::mem::replace(&mut self.seen_version, version) != version)
+    }
+
+    fn reading<T>(&mut self, caller: &Caller, work: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
+        self.store.reading(|| work(&Reader::new(&self.store, caller, (self.clock)())))
+    }
+
+    fn writing<T: Serialize + DeserializeOwned>(
+        &mut self,
+        caller: &Caller,
+        work: impl FnOnce(&mut Writer) -> Result<T>,
+    ) -> Result<T> {
+        caller.check_may_write()?;
+        self.store.writing(|| {
+            // The clock is read under the lock, so that times follow the order of writes.
+            let reader = Reader::new(&self.store, caller, (self.clock)());
+            Writer::new(reader, &mut *self.ids)?.carry_out(work)
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! One task, in full.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    model::{Attachment, AttachmentOwner, Event, Id, Result, Task, TaskRef, Version},
+    ops::{Query, Reader, core::Detail},
+    store::EventFilter,
+};
+
+/// The task with its links, plans and comments, archived or not.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ShowTask {
+    pub task: TaskRef,
+    pub with_plans: bool,
+    pub with_comments: bool,
+}
+
+impl ShowTask {
+    pub fn whole(task: impl Into<TaskRef>) -> Self {
+        Self { task: task.into(), with_plans: true, with_comments: true }
+    }
+}
+
+impl Query for ShowTask {
+    type Reply = Task;
+
+    fn run(self, reader: &Reader) -> Result<Task> {
+        let row = reader.task(self.task)?;
+        Ok(Task {
+            links: reader.present_links(&row)?,
+            plans: if self.with_plans { reader.plans(&row)? } else { Vec::new() },
+            comments: if self.with_comments { reader.comments(&row)? } else { Vec::new() },
+            ..reader.present_task(row, Detail::Single)?
+        })
+    }
+}
+
+/// All that a screen shows of a task, in one request.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OpenTask {
+    pub task: TaskRef,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TaskDossier {
+    /// Its plans are in `plans`.
+    pub task: Task,
+    pub plans: Vec<PlanHistory>,
+    pub attachments: Vec<Attachment>,
+    /// The latest, newest first.
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PlanHistory {
+    pub id: Id,
+    /// Oldest first.
+    pub versions: Vec<Version>,
+}
+
+impl Query for OpenTask {
+    type Reply = TaskDossier;
+
+    fn run(self, reader: &Reader) -> Result<TaskDossier> {
+        const EVENTS: usize = 500;
+        let task = ShowTask { with_plans: false, ..ShowTask::whole(self.task) }.run(reader)?;
+        let plans = reader.store.plans_of(task.number)?;
+        Ok(TaskDossier {
+            plans: plans
+                .iter()
+                .map(|plan| Ok(PlanHistory { id: plan.id, versions: reader.versions(plan)? }))
+                .collect::<Result<_>>()?,
+            attachments: reader.attachments(AttachmentOwner::Task(self.task))?,
+            events: reader
+                .events(&EventFilter { task: Some(task.number), ..EventFilter::default() }, EVENTS)?,
+            task,
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! Changing a task's fields, and moving tasks between columns.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    model::{Clash, Clearable, Error, Priority, Result, Status, Task, TaskRef, TaskType, Timestamp, limits},
+    ops::{
+        Command, Writer,
+        core::{Also, field_name},
+    },
+    store::{Record, TaskRow, TaskTextRow},
+};
+
+/// The fields to change. An empty text clears its field.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct TaskChanges {
+    pub title: Option<String>,
+    pub description: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: Option<TaskType>,
+    pub status: Option<Status>,
+    pub priority: Option<Priority>,
+    pub assignee: Option<String>,
+    pub due_at: Option<Clearable<Timestamp>>,
+    pub source: Option<String>,
+    pub external_ref: Option<String>,
+    pub project_path: Option<String>,
+    pub parent: Option<Clearable<TaskRef>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct UpdateTask {
+    pub task: TaskRef,
+    #[serde(flatten)]
+    pub changes: TaskChanges,
+    /// The revision that the caller saw. Changing a field that has changed since then is a conflict.
+    pub if_rev: Option<u32>,
+}
+
+impl Command for UpdateTask {
+    type Reply = Task;
+
+    fn run(mut self, writer: &mut Writer) -> Result<Task> {
+        let before = writer.task(self.task)?;
+        let mut texts = None;
+        if let Some(description) = self.changes.description.take() {
+            limits::text("description", &description)?;
+            let stored: TaskTextRow = writer.store.get(before.key)?;
+            texts = (description != stored.description)
+                .then(|| (stored.clone(), TaskTextRow { description, ..stored }));
+        }
+        let after = self.changes.applied_to(before.clone(), writer)?;
+        if let Some(seen) = self.if_rev {
+            check_no_clash(seen, &before, &after, texts.as_ref())?;
+        }
+        if let Some((stored, new)) = &texts {
+            writer.save(stored, new)?;
+        }
+        writer.save_tree(&before, after, texts.map(|_| Also::Description))?;
+        writer.reply_task(before.key)
+    }
+}
+
+impl TaskChanges {
+    fn applied_to(self, mut task: TaskRow, writer: &Writer) -> Result<TaskRow> {
+        if let Some(title) = self.title {
+            limits::title("title", &title)?;
+            task.title = title;
+        }
+        let lines = [
+            ("assignee", self.assignee.map(|name| name.trim().to_owned()), &mut task.assignee),
+            ("source", self.source, &mut task.source),
+            ("external ref", self.external_ref, &mut task.external_ref),
+            ("project path", self.project_path, &mut task.project_path),
+        ];
+        for (name, new, field) in lines {
+            if let Some(new) = new {
+                limits::short(name, &new)?;
+                *field = new;
+            }
+        }
+        task.kind = self.kind.unwrap_or(task.kind);
+        task.priority = self.priority.unwrap_or(task.priority);
+        task.due_at = self.due_at.map_or(task.due_at, Clearable::value);
+        if let Some(parent) = self.parent {
+            let parent = parent.value().map(|parent| writer.task(parent)).transpose()?;
+            parent.iter().try_for_each(|parent| writer.check_parent(task.project, parent))?;
+            task.parent = parent.map(|parent| parent.key);
+        }
+        match self.status {
+            Some(status) => writer.in_status(task, status),
+            None => Ok(task),
+        }
+    }
+}
+
+fn check_no_clash(
+    seen: u32,
+    before: &TaskRow,
+    after: &TaskRow,
+    texts: Option<&(TaskTextRow, TaskTextRow)>,
+) -> Result<()> {
+    let (task, rev) = (before.key, before.rev);
+    if seen == 0 || seen > rev {
+        return Err(Error {
+            rev: Some(rev),
+            ..Error::conflict(format!("{task} has never been at rev {seen}"), format!("it is at rev {rev}"))
+        });
+    }
+    let changed_since = |field: &str| before.field_revs.0.get(field).is_some_and(|changed| *changed > seen);
+    let clash = |field: &str, stored, yours| Clash { field: field.to_owned(), stored, yours };
+    let fields =
+        before.changed_columns(after).into_iter().filter_map(field_name).filter(|field| changed_since(field));
+    let mut clashes: Vec<_> =
+        fields.map(|field| clash(field, shown(before, field), shown(after, field))).collect();
+    if let Some((stored, yours)) = texts.filter(|_| changed_since(Also::Description.field())) {
+        clashes.push(clash(Also::Description.field(), stored.description.clone(), yours.description.clone()));
+    }
+    if clashes.is_empty() {
+        return Ok(());
+    }
+    let names = clashes.iter().map(|clash| clash.field.as_str()).collect::<Vec<_>>().join(" and ");
+    let message = format!("the {names} of {task} changed after rev {seen}, so nothing was saved");
+    Err(Error {
+        clashes,
+        rev: Some(rev),
+        ..Error::conflict(message, format!("merge the two, and save again with --if-rev {rev}"))
+    })
+}
+
+fn shown(task: &TaskRow, field: &str) -> String {
+    fn optional(value: Option<impl ToString>) -> String {
+        value.map(|value| value.to_string()).unwrap_or_default()
+    }
+    match field {
+        "title" => task.title.clone(),
+        "type" => task.kind.to_string(),
+        "status" => task.status.to_string(),
+        "priority" => task.priority.to_string(),
+        "assignee" => task.assignee.clone(),
+        "holder" => optional(task.holder.as_ref()),
+        "due_at" => optional(task.due_at),
+        "parent" => optional(task.parent),
+        "source" => task.source.clone(),
+        "external_ref" => task.external_ref.clone(),
+        "project_path" => task.project_path.clone(),
+        _ => String::new(),
+    }
+}
+
+/// Moves all of the tasks, or none.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MoveTasks {
+    pub tasks: Vec<TaskRef>,
+    pub status: Status,
+    /// Where the caller saw the tasks. Finding one elsewhere is a conflict.
+    pub from: Option<Status>,
+    /// The revision that the caller saw. A change of status since then is a conflict.
+    pub if_rev: Option<u32>,
+}
+
+impl MoveTasks {
+    pub fn one(task: impl Into<TaskRef>, status: Status) -> Self {
+        Self { tasks: vec![task.into()], status, from: None, if_rev: None }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Tasks {
+    pub tasks: Vec<Task>,
+}
+
+impl Command for MoveTasks {
+    type Reply = Tasks;
+
+    fn run(self, writer: &mut Writer) -> Result<Tasks> {
+        let mut numbers = Vec::new();
+        for task in self.tasks {
+            let task = writer.task(task)?;
+            if self.from.is_some_and(|from| from != task.status) {
+                let message = format!("{} has just been moved to {}", task.key, task.status.title());
+                return Err(Error::conflict(message, "look at it again, then move it"));
+            }
+            if !numbers.contains(&task.key) {
+                numbers.push(task.key);
+            }
+        }
+        for number in &numbers {
+            // Read afresh: closing an earlier one may have closed this one with it.
+            let before = writer.task(*number)?;
+            let after = writer.in_status(before.clone(), self.status)?;
+            if let Some(seen) = self.if_rev {
+                check_no_clash(seen, &before, &after, None)?;
+            }
+            writer.save_tree(&before, after, None)?;
+        }
+        Ok(Tasks {
+            tasks: numbers.into_iter().map(|number| writer.reply_task(number)).collect::<Result<_>>()?,
+        })
+    }
+}

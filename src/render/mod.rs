@@ -1,0 +1,25 @@
+//! Styled, wrapped lines for a terminal, shared by the command line and the board.
+//! Users' text passes through [`span`], so no control code in it reaches the screen.
+
+pub mod diff;
+mod highlight;
+pub mod markdown;
+pub mod task;
+mod theme;
+mod wrap;
+
+use ratatui::{style::Style, text::Span};
+
+pub use theme::{Theme, Tone};
+pub use wrap::{fit, hanging, spread, wrap};
+
+pub type Line = ratatui::text::Line<'static>;
+
+/// Text for one row, whoever wrote it.
+pub fn span(text: impl AsRef<str>, style: Style) -> Span<'static> {
+    Span::styled(crate::model::text::line(text.as_ref()).into_owned(), style)
+}
+
+pub fn plain(text: impl AsRef<str>) -> Span<'static> {
+    span(text, Style::new())
+}

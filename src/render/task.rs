@@ -1,0 +1,116 @@
+//! The parts of a task that both `task show` and the board's pane display.
+
+use ratatui::{style::Style, text::Span};
+
+use super::{Line, Theme, Tone, hanging, markdown, plain, span, wrap};
+use crate::model::{Actor, Comment, Event, Link, Memory, Task, Timestamp, Version};
+
+/// What drawing needs to know besides the thing itself.
+#[derive(Clone, Copy)]
+pub struct Canvas<'a> {
+    pub theme: &'a Theme,
+    pub width: usize,
+    pub now: Timestamp,
+    /// False for a pipe, whose reader is better served by the Markdown as it was written.
+    pub formats_markdown: bool,
+}
+
+/// The spans with `between` between each two.
+pub fn joined(spans: impl IntoIterator<Item = Span<'static>>, between: &Span<'static>) -> Vec<Span<'static>> {
+    spans.into_iter().flat_map(|span| [between.clone(), span]).skip(1).collect()
+}
+
+impl Canvas<'_> {
+    pub fn text(&self, text: &str) -> Vec<Line> {
+        if self.formats_markdown {
+            return markdown::render(text, self.width, self.theme);
+        }
+        crate::model::text::block(text).lines().map(|line| Line::raw(line.to_owned())).collect()
+    }
+
+    pub fn title(&self, task: &Task) -> Vec<Line> {
+        wrap(&[span(&task.title, Style::new().bold())], self.width)
+    }
+
+    /// Status, priority, type and labels, then a row for each other field that is set.
+    pub fn fields(&self, task: &Task) -> Vec<Line> {
+        let theme = self.theme;
+        let archived = task.archived_at.map(|_| theme.span(Tone::Warning, "archived"));
+        let labels = task.labels.iter().map(|label| theme.label(&label.name));
+        let summary = [theme.status(task.status), theme.priority(task.priority), plain(task.kind.as_str())];
+        let mut lines =
+            wrap(&joined(summary.into_iter().chain(archived).chain(labels), &plain("  ")), self.width);
+
+        let set = |text: &str| (!text.is_empty()).then(|| plain(text));
+        let overdue =
+            task.completed_at.is_none() && task.due_at.is_some_and(|due| due.date() < self.now.date());
+        let due = task.due_at.map(|due| {
+            if overdue {
+                theme.span(Tone::Bad, format!("{} (overdue)", due.date()))
+            } else {
+                plain(due.date().to_string())
+            }
+        });
+        let waits = task.waiting_for.iter().map(|wait| ("Waiting", Some(plain(wait.to_string()))));
+        let rows = [
+            ("Held by", task.holder.as_ref().map(|holder| theme.actor(holder))),
+            ("Assignee", set(&task.assignee).map(|_| theme.actor(&Actor::named(&task.assignee)))),
+            ("Due", due),
+            ("Path", set(&task.project_path)),
+            ("Source", set(format!("{} {}", task.source, task.external_ref).trim())),
+        ];
+        for (name, value) in waits.chain(rows) {
+            lines.extend(value.into_iter().flat_map(|value| self.field(name, &[value])));
+        }
+        let created = [plain(format!("{} by ", task.created_at.ago(self.now))), theme.actor(&task.actor)];
+        lines.extend(self.field("Created", &created));
+        lines
+    }
+
+    pub fn field(&self, name: &str, value: &[Span<'static>]) -> Vec<Line> {
+        hanging(&[self.theme.muted(format!("{name:<10}"))], &[plain(" ".repeat(10))], value, self.width)
+    }
+
+    pub fn link(&self, link: &Link) -> Vec<Span<'static>> {
+        let state = if link.archived { self.theme.muted("archived") } else { self.theme.status(link.status) };
+        vec![plain(format!("{} ", link.number)), state, plain(format!("  {}", link.title))]
+    }
+
+    pub fn heading(&self, text: impl AsRef<str>) -> Line {
+        self.theme.span(Tone::Heading, text).into()
+    }
+
+    pub fn byline(&self, actor: &Actor, at: Timestamp) -> Vec<Span<'static>> {
+        vec![self.theme.actor(actor), self.theme.muted(format!(" · {}", at.ago(self.now)))]
+    }
+
+    pub fn comment_heading(&self, comment: &Comment) -> Line {
+        let badge = comment.role.into_iter().flat_map(|role| [self.theme.badge(role), plain(" ")]);
+        badge.chain(self.byline(&comment.actor, comment.created_at)).collect()
+    }
+
+    /// `v2  ai:claude · 3h ago  add a test`
+    pub fn version_heading(&self, version: &Version) -> Line {
+        let note = (!version.change_note.is_empty())
+            .then(|| span(format!("  {}", version.change_note), Style::new().italic()));
+        let number = span(format!("v{}  ", version.version), Style::new().bold());
+        [number].into_iter().chain(self.byline(&version.actor, version.created_at)).chain(note).collect()
+    }
+
+    pub fn memory_heading(&self, entry: &Memory) -> Line {
+        let key = entry.key.iter().map(|key| span(key, Style::new().bold()));
+        let project = entry.project.iter().map(|project| plain(project.alias.as_str()));
+        let names = project.chain(key).chain(entry.tags.iter().map(|tag| self.theme.label(tag)));
+        names.flat_map(|name| [name, plain(" ")]).chain(self.byline(&entry.actor, entry.updated_at)).collect()
+    }
+
+    pub fn event(&self, event: &Event, summary: &str) -> Vec<Line> {
+        let when = self.theme.muted(format!("{:<11}", event.created_at.ago(self.now)));
+        hanging(
+            &[when],
+            &[plain(" ".repeat(11))],
+            &[self.theme.actor(&event.actor), plain(format!(" {summary}"))],
+            self.width,
+        )
+    }
+}

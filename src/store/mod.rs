@@ -1,0 +1,98 @@
+//! SQLite only: the schema, its migrations, and queries. No rule of the board lives here.
+
+mod blobs;
+mod columns;
+mod error;
+mod events;
+mod journal;
+mod lanes;
+mod links;
+mod listing;
+mod notes;
+mod open;
+mod projects;
+mod record;
+mod rows;
+mod schema;
+
+use rusqlite::{Connection, OptionalExtension, Params, Row, types::FromSql};
+
+pub use columns::{Json, Key};
+pub use events::EventFilter;
+pub use journal::{Change, OperationState};
+pub use lanes::{Lane, LaneSize};
+pub use listing::{TaskFilter, Window};
+pub use open::{IfMissing, lock_folder};
+pub use record::{Record, Table};
+pub use rows::*;
+
+use crate::model::Result;
+
+/// One connection to a workspace's database.
+pub struct Store {
+    db: Connection,
+    path: std::path::PathBuf,
+}
+
+impl Store {
+    /// Runs `work` on one snapshot of the database.
+    pub fn reading<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.transaction("BEGIN", work)
+    }
+
+    /// Runs `work` as the only writer, and keeps its changes if it succeeds.
+    pub fn writing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        // A deferred transaction that reads first cannot wait for the lock later: it fails at once.
+        self.transaction("BEGIN IMMEDIATE", work)
+    }
+
+    fn transaction<T>(&self, begin: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.execute(begin, [])?;
+        let outcome = work().and_then(|value| self.execute("COMMIT", []).map(|_| value));
+        // After some failures, such as a full disk, SQLite has rolled back by itself.
+        if !self.db.is_autocommit() {
+            self.execute("ROLLBACK", [])?;
+        }
+        outcome
+    }
+
+    /// Runs `work` inside the present write, and takes all its changes back.
+    pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.db.execute_batch("SAVEPOINT rehearsal")?;
+        let value = work()?;
+        self.db.execute_batch("ROLLBACK TO rehearsal; RELEASE rehearsal")?;
+        Ok(value)
+    }
+
+    /// A number that differs after another connection has written.
+    pub fn data_version(&self) -> Result<i64> {
+        Ok(self.value("PRAGMA data_version", [])?.unwrap_or_default())
+    }
+
+    fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.db.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<_, _>>()?)
+    }
+
+    /// The first column of every row.
+    fn values<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        self.rows(sql, params, |row| row.get(0))
+    }
+
+    /// The first column of the first row, unless there is no row or it is NULL.
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional()?.flatten())
+    }
+
+    fn count(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.value::<u32>(sql, params)?.unwrap_or(0) as usize)
+    }
+}

@@ -1,0 +1,159 @@
+//! Opening, creating and copying database files.
+
+use std::{
+    fs::{self, File},
+    io,
+    os::unix::fs::DirBuilderExt,
+    path::Path,
+    time::Duration,
+};
+
+use rusqlite::{Connection, OpenFlags, config::DbConfig};
+
+use super::{Store, error::damaged, schema};
+use crate::model::{Error, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum IfMissing {
+    Fail,
+    Create,
+    /// Also takes over an empty file, such as `mktemp` leaves. For commands that are asked to set up.
+    CreateOrAdopt,
+}
+
+impl Store {
+    pub fn open(path: &Path, if_missing: IfMissing) -> Result<Self> {
+        Self::open_unnamed(path, if_missing).map_err(|error| error.at(path.display()))
+    }
+
+    fn open_unnamed(path: &Path, if_missing: IfMissing) -> Result<Self> {
+        match (size(path)?, if_missing) {
+            (None, IfMissing::Fail) => {
+                return Err(Error::not_found(
+                    "no such database",
+                    "check the path, or create it with `backlog init --db PATH`",
+                ));
+            }
+            (None, _) | (Some(0), IfMissing::CreateOrAdopt) => create(path)?,
+            (Some(0), _) => return Err(damaged("the file is empty")),
+            _ => {}
+        }
+        let had_log = side_file(path, "-wal").exists();
+        let db = connect(path)?;
+        let store = schema::accept(&db, path).and_then(|()| {
+            // This also reads the schema, so damage there is found while opening.
+            Ok(db.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304")?)
+        });
+        if store.is_err() && had_log {
+            // Closing would fold the log into a file that we have just refused to touch.
+            db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        }
+        store.map(|()| Self { db, path: path.to_owned() })
+    }
+
+    pub fn reset(&self, backup: &Path) -> Result<()> {
+        // Under the write lock, so that no write falls between the copy and the emptying.
+        self.writing(|| {
+            copy(&self.path, backup)?;
+            self.db.execute_batch("PRAGMA defer_foreign_keys = ON")?;
+            let tables: Vec<String> = self.values("SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name <> 'sqlite_schema'", [])?;
+            tables.iter().try_for_each(|table| self.execute(&format!("DELETE FROM {table}"), []).map(drop))
+        })
+    }
+}
+
+fn size(path: &Path) -> Result<Option<u64>> {
+    match fs::metadata(path) {
+        Ok(file) if file.is_dir() => {
+            Err(Error::invalid("this is a folder, not a database", "name the backlog.db file inside it"))
+        }
+        Ok(file) => Ok(Some(file.len())),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::io("open it", &cause)),
+    }
+}
+
+fn side_file(path: &Path, suffix: &str) -> std::path::PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let mut db = Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
+    db.busy_handler(Some(wait_for_lock))?;
+    db.set_prepared_statement_cache_capacity(128);
+    Ok(db)
+}
+
+/// Waits about ten seconds in all. SQLite's own handler backs off to 100 ms between tries, which
+/// lets busier writers starve the one that has waited longest.
+fn wait_for_lock(tries: i32) -> bool {
+    std::thread::sleep(Duration::from_millis(2));
+    tries < 5_000
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Creates the folder, private to its owner, and holds it against other backlog processes
+/// for as long as the result lives.
+pub fn lock_folder(folder: &Path) -> Result<File> {
+    let lock = || {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let handle = File::open(folder)?;
+        handle.lock().map(|()| handle)
+    };
+    lock()
+        .map_err(|cause: io::Error| Error::io(format_args!("set up the folder {}", folder.display()), &cause))
+}
+
+fn create(path: &Path) -> Result<()> {
+    let _lock = lock_folder(folder_of(path))?;
+    if size(path)?.is_some_and(|bytes| bytes > 0) {
+        return Ok(());
+    }
+    // SQLite would replay a deleted database's log into the new one.
+    for suffix in ["-wal", "-shm"] {
+        let stale = side_file(path, suffix);
+        if stale.exists() {
+            fs::remove_file(&stale)
+                .map_err(|cause| Error::io(format_args!("remove {}", stale.display()), &cause))?;
+        }
+    }
+    build_whole(path, |db| {
+        schema::create(db)?;
+        Ok(db.pragma_update(None, "journal_mode", "wal")?)
+    })
+}
+
+/// Copies a database as it stands, while others go on using it.
+pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {
+    let source = connect(from)?;
+    build_whole(to, |target| {
+        let all_pages = i32::MAX;
+        Ok(rusqlite::backup::Backup::new(&source, target)?.run_to_completion(
+            all_pages,
+            Duration::ZERO,
+            None,
+        )?)
+    })
+}
+
+/// Builds a database under another name, private to its owner, so that `path` never holds half of one.
+fn build_whole(path: &Path, fill: impl FnOnce(&mut Connection) -> Result<()>) -> Result<()> {
+    let failed = |cause: &io::Error| Error::io(format_args!("write {}", path.display()), cause);
+    let folder = folder_of(path);
+    let draft =
+        tempfile::Builder::new().prefix(".backlog-").tempfile_in(folder).map_err(|cause| failed(&cause))?;
+    let draft = draft.into_temp_path();
+    let mut db = connect(&draft)?;
+    fill(&mut db)?;
+    db.close().map_err(|(_, cause)| cause)?;
+    draft.persist(path).map_err(|cause| failed(&cause.error))?;
+    File::open(folder).and_then(|folder| folder.sync_all()).map_err(|cause| failed(&cause))
+}

@@ -1,0 +1,199 @@
+//! The two config files: the user's and the workspace's.
+
+use std::{
+    collections::BTreeMap,
+    fmt::Display,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use serde::{Deserialize, Deserializer, de};
+use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
+
+use super::files::{Existing, read_text, write_whole};
+use crate::{
+    model::{Actor, Error, Priority, Result, Status, TaskType, keywords},
+    ops::lock_folder,
+};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    #[serde(deserialize_with = "unless_unset")]
+    pub default_profile: Option<String>,
+    pub profiles: BTreeMap<String, Profile>,
+    #[serde(deserialize_with = "unless_unset")]
+    pub default_project: Option<String>,
+    pub output: OutputSettings,
+    pub defaults: Defaults,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Profile {
+    /// The workspace's folder.
+    pub path: PathBuf,
+}
+
+keywords! {
+    OutputFormat, "output format" {
+        Table = "table" | "text",
+        Json = "json",
+    }
+}
+
+keywords! {
+    ColorChoice, "colour setting" {
+        Auto = "auto" | "true",
+        Always = "always",
+        Never = "never" | "false",
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct OutputSettings {
+    #[serde(deserialize_with = "unless_unset")]
+    pub default_format: Option<OutputFormat>,
+    #[serde(deserialize_with = "unless_unset")]
+    color: Option<ColorChoice>,
+}
+
+impl OutputSettings {
+    pub fn wants_color(&self, on_terminal: bool) -> bool {
+        match self.color.unwrap_or(ColorChoice::Auto) {
+            _ if super::variable("NO_COLOR").is_some() => false,
+            ColorChoice::Auto => on_terminal && super::variable("TERM").is_none_or(|term| term != "dumb"),
+            choice => choice == ColorChoice::Always,
+        }
+    }
+}
+
+/// What a new task gets unless its author says otherwise.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Defaults {
+    #[serde(deserialize_with = "unless_unset")]
+    pub actor: Option<Actor>,
+    #[serde(deserialize_with = "unless_unset")]
+    pub priority: Option<Priority>,
+    #[serde(deserialize_with = "unless_unset")]
+    pub status: Option<Status>,
+    #[serde(rename = "type", deserialize_with = "unless_unset")]
+    pub kind: Option<TaskType>,
+}
+
+/// `""` and `0` mean that a setting is not set.
+fn unless_unset<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(from: D) -> Result<Option<T>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string, a number, true or false")]
+    enum Scalar {
+        Text(String),
+        Number(i64),
+        Flag(bool),
+    }
+    let text = match Scalar::deserialize(from)? {
+        Scalar::Number(0) => String::new(),
+        Scalar::Text(text) => text,
+        Scalar::Number(number) => number.to_string(),
+        Scalar::Flag(flag) => flag.to_string(),
+    };
+    (!text.is_empty()).then(|| text.parse().map_err(de::Error::custom)).transpose()
+}
+
+fn read(path: &Path) -> Result<String> {
+    if path.exists() { read_text(path) } else { Ok(String::new()) }
+}
+
+fn malformed(path: &Path, cause: impl Display) -> Error {
+    Error::invalid(format!("{}: {}", path.display(), cause.to_string().trim_end()), "correct the file")
+}
+
+impl Config {
+    /// A missing file sets nothing.
+    pub fn load(path: &Path) -> Result<Self> {
+        toml_edit::de::from_str(&read(path)?).map_err(|cause| malformed(path, cause))
+    }
+
+    /// A workspace's settings, completed from the user's. Profiles are the user's alone.
+    pub(super) fn over(self, user: &Self) -> Self {
+        let user = user.clone();
+        Self {
+            default_project: self.default_project.or(user.default_project),
+            output: OutputSettings {
+                default_format: self.output.default_format.or(user.output.default_format),
+                color: self.output.color.or(user.output.color),
+            },
+            defaults: Defaults {
+                actor: self.defaults.actor.or(user.defaults.actor),
+                priority: self.defaults.priority.or(user.defaults.priority),
+                status: self.defaults.status.or(user.defaults.status),
+                kind: self.defaults.kind.or(user.defaults.kind),
+            },
+            ..user
+        }
+    }
+}
+
+/// A config file being changed. Comments, order and unknown keys stay as the user wrote them.
+pub struct ConfigEdit {
+    pub current: Config,
+    document: DocumentMut,
+}
+
+impl ConfigEdit {
+    fn table(&mut self, path: &[&str]) -> Option<&mut dyn TableLike> {
+        path.iter().try_fold(self.document.as_table_mut() as &mut dyn TableLike, |table, name| {
+            if !table.contains_key(name) {
+                let mut implied = Table::new();
+                implied.set_implicit(true);
+                table.insert(name, Item::Table(implied));
+            }
+            table.get_mut(name)?.as_table_like_mut()
+        })
+    }
+
+    pub fn set(&mut self, path: &[&str], value: impl Into<Value>) {
+        let Some((key, tables)) = path.split_last() else { return };
+        let Some(table) = self.table(tables) else { return };
+        let mut value = value.into();
+        match table.get_mut(key).and_then(Item::as_value_mut) {
+            Some(old) => {
+                *value.decor_mut() = old.decor().clone();
+                *old = value;
+            }
+            None => drop(table.insert(key, Item::Value(value))),
+        }
+    }
+
+    /// Empties a top-level setting rather than removing it, which would take its comment along.
+    pub fn unset(&mut self, key: &str) {
+        if self.document.contains_key(key) {
+            self.set(&[key], "");
+        }
+    }
+
+    pub fn remove(&mut self, path: &[&str]) {
+        if let Some((key, tables)) = path.split_last()
+            && let Some(table) = self.table(tables)
+        {
+            table.remove(key);
+        }
+    }
+}
+
+/// Changes a config file, making it if need be, without losing another process's change.
+pub fn edit_config(path: &Path, change: impl FnOnce(&mut ConfigEdit) -> Result<()>) -> Result<()> {
+    let _lock = lock_folder(path.parent().unwrap_or(path))?;
+    let before = read(path)?;
+    let document = before.parse().map_err(|cause| malformed(path, cause))?;
+    let mut edit = ConfigEdit { current: Config::load(path)?, document };
+    change(&mut edit)?;
+    let after = edit.document.to_string();
+    if after == before && path.exists() {
+        return Ok(());
+    }
+    write_whole(path, Existing::Replace, |file| {
+        file.write_all(after.as_bytes())
+            .map_err(|cause| Error::io(format_args!("write {}", path.display()), &cause))
+    })
+}

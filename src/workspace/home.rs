@@ -1,0 +1,87 @@
+//! The user's home folder and their profiles: names for workspaces.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use super::{CONFIG_FILE, Config, edit_config};
+use crate::model::{
+    Error, Result,
+    text::{is_control, quote},
+};
+
+/// A profile's name may become a folder's.
+pub fn check_profile_name(name: &str) -> Result<()> {
+    if name.is_empty() || name.starts_with('.') || name.contains('/') || name.contains(is_control) {
+        return Err(Error::invalid(
+            format!("{} is not a valid profile name", quote(name)),
+            "use a plain word, such as work",
+        ));
+    }
+    Ok(())
+}
+
+/// The user's home folder, with the config that holds their profiles.
+pub struct Home {
+    folder: Option<PathBuf>,
+    pub config: Config,
+}
+
+impl Home {
+    pub fn load() -> Result<Self> {
+        let mut home = Self { folder: env::home_dir(), config: Config::default() };
+        if let Ok(file) = home.config_file() {
+            home.config = Config::load(&file)?;
+        }
+        Ok(home)
+    }
+
+    fn folder(&self) -> Result<&Path> {
+        self.folder.as_deref().ok_or_else(|| {
+            Error::invalid("there is no home folder", "set HOME, or name a database with --db")
+        })
+    }
+
+    pub fn config_file(&self) -> Result<PathBuf> {
+        Ok(self.folder()?.join(".config/backlog").join(CONFIG_FILE))
+    }
+
+    /// The absolute form of a path, in which a leading `~` stands for the home folder.
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
+        let expanded = match path.strip_prefix("~") {
+            Ok(rest) => self.folder()?.join(rest),
+            Err(_) => path.to_owned(),
+        };
+        let absolute = std::path::absolute(&expanded)
+            .map_err(|cause| Error::io(format_args!("resolve {}", path.display()), &cause))?;
+        Ok(absolute.components().collect())
+    }
+
+    /// Where a profile's workspace goes unless the user says otherwise.
+    pub fn usual_folder(&self, profile: &str) -> Result<PathBuf> {
+        Ok(self.folder()?.join(".backlog").join(profile))
+    }
+
+    pub fn profile_folder(&self, profile: &str) -> Result<PathBuf> {
+        let known = self.config.profiles.get(profile);
+        let known = known.ok_or_else(|| {
+            Error::not_found(
+                format!("profile {} not found", quote(profile)),
+                "see `backlog profile list`, or make it with `backlog init --profile NAME`",
+            )
+        })?;
+        self.resolve(&known.path)
+    }
+
+    /// Records a profile, and makes it the default if asked to or if there is none.
+    pub fn register(&self, profile: &str, folder: &Path, make_default: bool) -> Result<()> {
+        edit_config(&self.config_file()?, |config| {
+            config.set(&["profiles", profile, "path"], folder.to_string_lossy().as_ref());
+            if make_default || config.current.default_profile.is_none() {
+                config.set(&["default_profile"], profile);
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! What the machine says about a request: which database, which actor, which folder.
+//! Front ends gather it here and hand it to `ops`, which never looks for itself.
+
+mod attachments;
+mod config;
+mod files;
+mod home;
+mod repository;
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+pub use attachments::{attach_file, safe_file_name, save_attachment};
+pub use config::{Config, OutputFormat, edit_config};
+pub use files::{Existing, decoded, open_input, read_text, write_whole};
+pub use home::{Home, check_profile_name};
+pub use repository::stored_repo_path;
+
+use crate::{
+    model::{Actor, ActorKind, Alias, Caller, Error, ProjectChoice, Result},
+    ops::{Handle, IfMissing},
+};
+
+pub const DEFAULT_PROFILE: &str = "default";
+pub const DATABASE_FILE: &str = "backlog.db";
+pub const MANIFEST_FILE: &str = "backlog.json";
+const CONFIG_FILE: &str = "config.toml";
+
+/// Coding agents set one of these in the shells that they start.
+const AGENT_SHELL_MARKS: [&str; 7] =
+    ["CLAUDECODE", "CODEX_SANDBOX", "CODEX_THREAD_ID", "CURSOR_AGENT", "GEMINI_CLI", "OPENCODE", "AI_AGENT"];
+
+/// An environment variable, unless it is unset or empty.
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The choices made on the command line.
+#[derive(Debug, Clone, Default)]
+pub struct Choices {
+    pub db: Option<PathBuf>,
+    pub profile: Option<String>,
+    pub actor: Option<Actor>,
+    pub project: Option<String>,
+}
+
+impl Choices {
+    /// The database that `--db` or `BACKLOG_DB` names.
+    pub fn named_database(&self) -> Option<PathBuf> {
+        self.db
+            .clone()
+            .or_else(|| env::var_os("BACKLOG_DB").filter(|path| !path.is_empty()).map(PathBuf::from))
+    }
+}
+
+/// A database, with the settings that apply to it.
+pub struct Workspace {
+    pub database: PathBuf,
+    /// The workspace's own settings over the user's.
+    pub config: Config,
+    pub home: Home,
+    choices: Choices,
+    /// Nothing is set up, and this is where the default workspace would go.
+    is_fallback: bool,
+}
+
+/// How far a command goes when its database is not there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Setup {
+    Never,
+    /// Creates the default workspace if nothing is set up, but never a database that was named.
+    FirstRun,
+    Always,
+}
+
+impl Workspace {
+    pub fn find(choices: Choices) -> Result<Self> {
+        let home = Home::load()?;
+        let profile =
+            choices.profile.as_ref().filter(|name| !name.is_empty()).or(home.config.default_profile.as_ref());
+        let nothing_set_up =
+            home.config.profiles.is_empty() && profile.is_none_or(|name| name == DEFAULT_PROFILE);
+        let (database, is_fallback) = match (choices.named_database(), profile) {
+            (Some(path), _) => (home.resolve(&path)?, false),
+            _ if nothing_set_up => (home.usual_folder(DEFAULT_PROFILE)?.join(DATABASE_FILE), true),
+            (None, Some(profile)) => (home.profile_folder(profile)?.join(DATABASE_FILE), false),
+            (None, None) => {
+                return Err(Error::invalid(
+                    "no profile is the default",
+                    "pass --profile, or choose one with `backlog profile use NAME`",
+                ));
+            }
+        };
+        Self::at(database, home, choices).map(|workspace| Self { is_fallback, ..workspace })
+    }
+
+    pub fn at(database: PathBuf, home: Home, choices: Choices) -> Result<Self> {
+        let config = Config::load(&database.with_file_name(CONFIG_FILE))?.over(&home.config);
+        Ok(Self { database, config, home, choices, is_fallback: false })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.database.parent().unwrap_or(&self.database)
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.folder().join(CONFIG_FILE)
+    }
+
+    pub fn open(&self, setup: Setup) -> Result<Handle> {
+        let if_missing = match setup {
+            Setup::Always => IfMissing::CreateOrAdopt,
+            Setup::FirstRun if self.is_fallback => IfMissing::Create,
+            _ if self.is_fallback && !self.database.exists() => {
+                return Err(Error::not_found(
+                    "there is no board yet",
+                    "start one with `backlog`, `backlog task add TITLE` or `backlog init`",
+                ));
+            }
+            _ => IfMissing::Fail,
+        };
+        let handle = Handle::open(&self.database, if_missing)?;
+        if self.is_fallback && setup != Setup::Never {
+            self.home.register(DEFAULT_PROFILE, self.folder(), false)?;
+        }
+        Ok(handle)
+    }
+
+    /// Points at a database in a scratch folder instead, with the same settings.
+    pub fn stand_in(&mut self, folder: &Path) {
+        (self.database, self.is_fallback) = (folder.join(DATABASE_FILE), false);
+    }
+
+    /// Empties the board and sets the workspace's files aside. Gives the backup's path.
+    pub fn reset(&self) -> Result<PathBuf> {
+        let stamp = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f");
+        let aside = |path: &Path| path.with_added_extension(format!("{stamp}.bak"));
+        let backup = aside(&self.database);
+        self.open(Setup::Never)?.reset(&self.caller()?, &backup)?;
+        // Beside a database of another name, these may belong to something else.
+        let files = [CONFIG_FILE, MANIFEST_FILE, "backlog.config"].map(|name| self.folder().join(name));
+        for file in files.iter().filter(|file| self.database.ends_with(DATABASE_FILE) && file.exists()) {
+            std::fs::rename(file, aside(file))
+                .map_err(|cause| Error::io(format_args!("set {} aside", file.display()), &cause))?;
+        }
+        Ok(backup)
+    }
+
+    pub fn set_default_project(&self, project: Option<&Alias>) -> Result<()> {
+        const KEY: &str = "default_project";
+        // Otherwise the user's own default would show through.
+        if project.is_none() && self.home.config.default_project.is_some() {
+            edit_config(&self.home.config_file()?, |config| {
+                config.unset(KEY);
+                Ok(())
+            })?;
+        }
+        edit_config(&self.config_file(), |config| {
+            match project {
+                Some(project) => config.set(&[KEY], project.as_str()),
+                None => config.unset(KEY),
+            }
+            Ok(())
+        })
+    }
+
+    /// Aims the caller at the project that a file names, unless `-p` names one.
+    pub fn prefer_project(&self, caller: &mut Caller, project: Option<String>) {
+        if self.choices.project.is_none() && project.is_some() {
+            caller.project.named = project;
+        }
+    }
+
+    /// The actor that the command line or the environment names.
+    pub fn named_actor(&self) -> Result<Option<Actor>> {
+        let from_environment = || {
+            variable("BACKLOG_ACTOR")
+                .map(|name| name.parse().map_err(|error: Error| error.at("BACKLOG_ACTOR")))
+        };
+        self.choices.actor.clone().map(Ok).or_else(from_environment).transpose()
+    }
+
+    pub fn caller(&self) -> Result<Caller> {
+        let actor = self.named_actor()?.or_else(|| self.config.defaults.actor.clone());
+        let actor =
+            actor.unwrap_or_else(|| Actor::human(variable("USER").unwrap_or_else(|| "user".to_owned())));
+        let in_agent_shell = AGENT_SHELL_MARKS.iter().any(|mark| variable(mark).is_some());
+        let named = self.choices.project.clone().or_else(|| variable("BACKLOG_PROJECT"));
+        Ok(Caller {
+            unconfirmed: in_agent_shell && actor.kind == ActorKind::Human && self.choices.actor.is_none(),
+            actor,
+            run: variable("BACKLOG_RUN"),
+            request_id: None,
+            project: ProjectChoice {
+                place: named.is_none().then(repository::current_place).flatten(),
+                named,
+                default: self.config.default_project.clone(),
+            },
+        })
+    }
+}
