@@ -8,13 +8,13 @@ use super::Session;
 use crate::{
     model::{
         Error, Result,
-        import::{Item, LinkKind, Record},
+        import::{LinkKind, Record},
         limits,
         text::count,
     },
-    ops::import::{Import, ImportReport},
+    ops::import::{Import, ImportReport, Target},
     render::{Line, Tone, plain, task::Canvas},
-    transfer::{beads, findings},
+    transfer::{findings, source},
     workspace::{Setup, decoded, open_input},
 };
 
@@ -34,32 +34,10 @@ impl ImportArgs {
 }
 
 pub(super) fn run(args: &ImportArgs, session: &mut Session) -> Result<()> {
-    let name = args.name();
-    let mut records = beads::records(&name, decoded(open_input(&args.file, limits::IMPORT)?.0));
-    let opening = opening_records(&name, &mut records)?;
+    let (name, only) = (args.name(), session.workspace.project_flag().map(str::to_owned));
+    let (import, mut records) = source::open(&args.file, &name, only.as_deref())?;
     session.setup = Setup::Always;
-    let import = Import { source: beads::SOURCE.to_owned(), create_project: true, dry_run: args.dry_run };
-    write(import, &mut opening.into_iter().map(Ok).chain(records), session)
-}
-
-/// Reads up to the first good record, so that a file of another kind is refused before a workspace is made for it.
-fn opening_records(name: &str, records: &mut dyn Iterator<Item = Result<Record>>) -> Result<Vec<Record>> {
-    const PATIENCE: usize = 100;
-    let mut opening = Vec::new();
-    for record in records.take(PATIENCE) {
-        opening.push(record?);
-        if opening.last().is_some_and(|record| !matches!(record.item, Item::Unreadable(_))) {
-            return Ok(opening);
-        }
-    }
-    let cause = match opening.first() {
-        Some(Record { at, item: Item::Unreadable(cause) }) => format!("{at}: {cause}"),
-        _ => "it is empty".to_owned(),
-    };
-    Err(Error::invalid(
-        format!("{name} holds no beads issues ({cause})"),
-        "import the file that `bd export` writes",
-    ))
+    write(Import { dry_run: args.dry_run, ..import }, &mut records, session)
 }
 
 pub(super) fn run_findings(args: &ImportArgs, session: &mut Session) -> Result<()> {
@@ -69,8 +47,9 @@ pub(super) fn run_findings(args: &ImportArgs, session: &mut Session) -> Result<(
         session.output.note(&format!("{} has no \"items\"", args.name()));
     }
     session.workspace.prefer_project(&mut session.caller, findings.project.take());
-    let import = Import { source: findings::SOURCE.to_owned(), create_project: false, dry_run: args.dry_run };
-    let defaults = session.task_defaults();
+    let import =
+        Import { source: findings::SOURCE.to_owned(), target: Target::Existing, dry_run: args.dry_run };
+    let defaults = session.workspace.config.defaults.task();
     write(import, &mut findings.records(&defaults).map(Ok), session)
 }
 
@@ -93,13 +72,16 @@ fn write(
     session.output.show(&report, |report, canvas| text(report, quiet, canvas))
 }
 
-fn text(report: &ImportReport, quiet: bool, canvas: Canvas) -> Vec<Line> {
+pub(super) fn text(report: &ImportReport, quiet: bool, canvas: Canvas) -> Vec<Line> {
     let extras = [
         (report.subtasks, "subtask link"),
         (report.dependencies, "dependency"),
         (report.comments, "comment"),
         (report.plans, "plan"),
         (report.labels, "label"),
+        (report.docs, "doc"),
+        (report.attachments, "attachment"),
+        (report.events, "event"),
         (report.memory, "memory entry"),
     ];
     let extras: Vec<_> =
@@ -125,6 +107,10 @@ fn text(report: &ImportReport, quiet: bool, canvas: Canvas) -> Vec<Line> {
     });
     let problems = [
         ("Links that lead nowhere", dangling.collect()),
+        (
+            "Numbers that were taken",
+            report.renumbered.iter().map(|task| format!("{} is now {}", task.from, task.to)).collect(),
+        ),
         ("Links left out", report.warnings.clone()),
         ("Records left out", report.errors.clone()),
     ];

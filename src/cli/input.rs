@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::{
     model::{Clearable, Error, Result, Timestamp},
-    workspace::read_text,
+    workspace::{read_text, today},
 };
 
 #[derive(Args)]
@@ -91,7 +91,7 @@ pub(super) fn prose(text: &str) -> Result<String> {
 }
 
 pub(super) fn due_date(text: &str) -> Result<Clearable<Timestamp>> {
-    Clearable::parse(text, |text| Timestamp::parse_day(text, jiff::ZonedDateTime::now().date()))
+    Clearable::parse(text, |text| Timestamp::parse_day(text, today()))
 }
 
 /// The values of a flag that repeats or takes commas. Scripts pass `''` to mean none.
@@ -107,6 +107,11 @@ pub(super) fn names(values: &[String]) -> Vec<String> {
         .filter(|name| !name.is_empty())
         .map(str::to_owned)
         .collect()
+}
+
+/// The value of a filter. Scripts pass `''` to mean none.
+pub(super) fn filter<T: FromStr<Err = Error>>(value: Option<String>) -> Result<Option<T>> {
+    value.filter(|value| !value.is_empty()).map(|value| value.parse()).transpose()
 }
 
 /// A `--limit` of 0 or less means all.

@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     model::{Label, Result, Task, TaskRef, text::quote},
-    ops::label::{CreateLabel, ListLabels, Relabel},
+    ops::{
+        label::{CreateLabel, ListLabels},
+        task::{TaskChanges, UpdateTask},
+    },
 };
 
 #[derive(Subcommand)]
@@ -57,12 +60,14 @@ impl LabelCommand {
                 let row = |label: &Label| [cell(&label.color), cell(&label.name)];
                 table(canvas, ["COLOR", "NAME"], list.labels.iter().map(row), "No labels.")
             }),
-            Self::Attach(OnTask { name, task }) => {
-                session.change(Relabel { task, attach: vec![name], detach: Vec::new() }, labels_of)
-            }
-            Self::Detach(OnTask { name, task }) => {
-                session.change(Relabel { task, attach: Vec::new(), detach: vec![name] }, labels_of)
-            }
+            Self::Attach(OnTask { name, task }) => session.change(
+                UpdateTask::of(task, TaskChanges { add_labels: vec![name], ..TaskChanges::default() }),
+                labels_of,
+            ),
+            Self::Detach(OnTask { name, task }) => session.change(
+                UpdateTask::of(task, TaskChanges { remove_labels: vec![name], ..TaskChanges::default() }),
+                labels_of,
+            ),
         }
     }
 }

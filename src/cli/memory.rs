@@ -8,8 +8,8 @@ use super::{
     table::{blocks, entry},
 };
 use crate::{
-    model::{Id, Memory, Result},
-    ops::memory::{AddMemory, AppendMemory, DeleteMemory, ListMemory},
+    model::{Error, Id, Memory, Result, Tags},
+    ops::memory::{AddMemory, AppendMemory, DeleteMemory, ListMemory, SetMemory, UpdateMemory},
 };
 
 #[derive(Subcommand)]
@@ -21,6 +21,26 @@ pub(super) enum MemoryCommand {
         #[command(flatten)]
         body: Body,
         /// Tags; repeat it, or use commas
+        #[arg(long)]
+        tag: Vec<String>,
+    },
+    /// Replace the entry on a theme, or add it, so that storing twice makes no duplicate
+    #[command(after_help = "Example:\n  backlog memory set arch --from-file architecture.md")]
+    Set {
+        /// The theme, such as arch or decisions
+        key: String,
+        #[command(flatten)]
+        body: Body,
+        /// Tags; without any, a new entry is tagged with its key
+        #[arg(long)]
+        tag: Vec<String>,
+    },
+    /// Change an entry's text or tags
+    Update {
+        id: Id,
+        #[command(flatten)]
+        body: Body,
+        /// Its tags from now on; '' clears them
         #[arg(long)]
         tag: Vec<String>,
     },
@@ -40,13 +60,25 @@ pub(super) enum MemoryCommand {
     Delete { id: Id },
 }
 
+fn tags(flags: &[String]) -> Result<Option<Tags>> {
+    (!flags.is_empty()).then(|| flags.join(",").parse()).transpose()
+}
+
 impl MemoryCommand {
     pub fn run(self, session: &mut Session) -> Result<()> {
         let saved = |entry: &Memory| format!("memory entry {} saved", entry.id);
         match self {
-            Self::Add { body, tag } => {
-                session.change(AddMemory { body: body.required()?, tags: tag.join(",").parse()? }, saved)
+            Self::Add { body, tag } => session
+                .change(AddMemory { body: body.required()?, tags: tags(&tag)?.unwrap_or_default() }, saved),
+            Self::Set { key, body, tag } => {
+                session.change(SetMemory { key, body: body.required()?, tags: tags(&tag)? }, saved)
             }
+            Self::Update { id, body, tag } => match (body.optional()?, tags(&tag)?) {
+                (None, None) => {
+                    Err(Error::usage("nothing to change was given", "give a new text, --from-file or --tag"))
+                }
+                (body, tags) => session.change(UpdateMemory { id, body, tags, if_body: None }, saved),
+            },
             Self::Append { id, body } => session.change(AppendMemory { id, text: body.required()? }, saved),
             Self::List { tag } => session.show(ListMemory { tag }, |list, canvas| {
                 let entries = list

@@ -1,10 +1,16 @@
 //! The command line: it turns arguments into requests, and replies into JSON or text.
 
+mod about;
+mod activity;
 mod attachment;
 mod board;
 mod comment;
+mod completion;
+mod context;
 mod dependency;
 mod doc;
+mod doctor;
+mod export;
 mod failure;
 mod import;
 mod init;
@@ -15,6 +21,8 @@ mod output;
 mod plan;
 mod profile;
 mod project;
+mod report;
+mod search;
 mod session;
 mod table;
 mod task;
@@ -27,14 +35,14 @@ use self::{output::Output, session::Session};
 use crate::{
     model::{Actor, Result},
     ops::undo::{Redo, Undo},
-    workspace::Choices,
+    workspace::{Choices, Workspace},
 };
 
 /// A kanban board in the terminal, for people and their coding agents.
 ///
 /// Without a command it opens the board.
 #[derive(Parser)]
-#[command(name = "backlog", version = concat!("v", env!("CARGO_PKG_VERSION")), args_override_self = true, max_term_width = 100)]
+#[command(name = "backlog", version = about::VERSION, args_override_self = true, max_term_width = 100)]
 #[command(after_help = "Examples:
   backlog                                      open the board
   backlog task add \"Fix login\" --priority 1    add a task
@@ -80,6 +88,10 @@ enum Command {
     /// Add, list, show, change and claim tasks
     #[command(visible_alias = "t")]
     Task(Group<task::TaskCommand>),
+    /// Print what an agent needs to start on a task or a project, within a budget
+    Context(context::ContextArgs),
+    /// Search tasks, comments, plans, docs and memory
+    Search(search::SearchArgs),
     /// Make a task wait for others
     Dep(Group<dependency::DepCommand>),
     /// Write and read a task's versioned plans
@@ -95,6 +107,8 @@ enum Command {
     Memory(Group<memory::MemoryCommand>),
     /// Write and read a project's versioned docs
     Doc(Group<doc::DocCommand>),
+    /// Show, follow or analyze what has happened
+    Activity(activity::ActivityArgs),
     /// Take back your last change; repeat to go further back
     Undo,
     /// Make again the change that you last undid
@@ -106,10 +120,33 @@ enum Command {
     Init(init::InitArgs),
     /// Name workspaces, and choose the default one
     Profile(Group<profile::ProfileCommand>),
-    /// Bring in a beads issues.jsonl
+    /// Bring in a beads issues.jsonl, another workspace, or an export
     Import(import::ImportArgs),
     /// Add the tasks of a findings file
     ImportFindings(import::ImportArgs),
+    /// Write the tasks as JSON, CSV or Markdown, or everything as JSONL
+    Export(export::ExportArgs),
+    /// Add the projects that the workspace's backlog.json lists
+    Sync,
+    /// Check, back up and tidy a board
+    Doctor(Group<doctor::DoctorCommand>),
+    /// Serve the board to agents as MCP tools
+    Mcp(Group<McpCommand>),
+    /// Print the JSON Schemas of requests and replies
+    Schema(about::SchemaArgs),
+    /// Print a shell's completion script
+    Completion(completion::CompletionArgs),
+    /// Print the man page, or write all of them
+    Man(about::ManArgs),
+    /// Print the version
+    Version,
+}
+
+#[derive(Subcommand)]
+enum McpCommand {
+    /// Serve over standard input and output; without --as, the actor is ai: and the client's name
+    #[command(after_help = "Example:\n  claude mcp add backlog -- backlog mcp serve")]
+    Serve,
 }
 
 // A command with subcommands. Given none, it prints its help.
@@ -121,6 +158,7 @@ struct Group<C: Subcommand> {
 }
 
 pub fn main() -> ExitCode {
+    completion::answer_shell();
     let mut output = Output::new();
     let outcome = match Cli::try_parse() {
         Ok(cli) => cli.run(&mut output),
@@ -135,6 +173,19 @@ impl Cli {
         (output.json, output.json_flag, output.quiet) = (json, json, quiet);
         let choices = Choices { db, profile, actor, project };
         match self.command.unwrap_or_else(|| Command::Board(board::BoardArgs::default())) {
+            Command::Version => about::version(output),
+            Command::Schema(args) => about::schema(&args, output),
+            Command::Man(args) => about::man(&args, output),
+            Command::Completion(args) => completion::script(&args, output),
+            Command::Mcp(Group { command: McpCommand::Serve }) => {
+                crate::mcp::serve(Workspace::find(choices)?)
+            }
+            Command::Context(args) => context::run(&args, &mut Session::start(choices, output)?),
+            Command::Search(args) => search::run(&args, &mut Session::start(choices, output)?),
+            Command::Activity(args) => activity::run(args, &mut Session::start(choices, output)?),
+            Command::Export(args) => export::run(args, &mut Session::start(choices, output)?),
+            Command::Doctor(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Sync => project::sync(&mut Session::start(choices, output)?),
             Command::Init(args) => init::run(args, choices, output),
             Command::Profile(group) => group.command.run(output),
             Command::Demo(args) => board::demo(&args, choices, output),

@@ -1,8 +1,12 @@
 //! Standard output: one JSON document, or lines of text.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::{
+    io::{self, BufWriter, IsTerminal, Write},
+    time::Duration,
+};
 
 use ratatui::{backend::IntoCrossterm, style::Style};
+use rustix::event::{PollFd, PollFlags, Timespec};
 use serde::Serialize;
 
 use crate::{
@@ -96,6 +100,16 @@ impl Output {
         write(&mut out)
             .and_then(|value| out.flush().map(|()| value))
             .map_err(|cause| Error::io("write the output", &cause))
+    }
+
+    /// Waits for `time`, or until the reader goes. Says whether it has gone.
+    pub fn wait_for_close(&self, time: Duration) -> bool {
+        let stdout = io::stdout();
+        // With no events asked for, only a hang-up or an error ends the wait early.
+        let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
+        let gone = rustix::event::poll(&mut watched, Timespec::try_from(time).ok().as_ref())
+            .is_ok_and(|ready| ready > 0);
+        gone && watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
     }
 
     /// A remark for the user that is no part of the reply.

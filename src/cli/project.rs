@@ -16,7 +16,8 @@ use crate::{
         },
     },
     render::{Line, plain, task::Canvas},
-    workspace::{Setup, stored_repo_path},
+    transfer::manifest,
+    workspace::{MANIFEST_FILE, Setup, stored_repo_path},
 };
 
 #[derive(Subcommand)]
@@ -95,7 +96,7 @@ impl ProjectCommand {
                     alias: alias.unwrap_or_else(|| Alias::like(name.as_deref().unwrap_or_default())),
                     name,
                     description: settings.file.or(settings.description)?.unwrap_or_default(),
-                    repo_path: settings.repo_path.map(stored_repo_path).unwrap_or_default(),
+                    repo_path: settings.repo_path.map(repo_path).unwrap_or_default(),
                     close_by: settings.close_by.unwrap_or_default(),
                 };
                 session.setup = Setup::Always;
@@ -105,7 +106,7 @@ impl ProjectCommand {
             Self::Show(Named { alias }) => session.show(ShowProject { project: alias }, show),
             Self::Update { alias, name, settings } => {
                 let description = settings.file.or(settings.description)?;
-                let repo_path = settings.repo_path.map(stored_repo_path);
+                let repo_path = settings.repo_path.map(self::repo_path);
                 let request = UpdateProject {
                     project: alias.clone(),
                     name,
@@ -139,6 +140,28 @@ impl ProjectCommand {
             Self::Current => session.show(ShowCurrentProject {}, current),
         }
     }
+}
+
+pub(super) fn sync(session: &mut Session) -> Result<()> {
+    let file = session.workspace.folder().join(MANIFEST_FILE);
+    session.change(manifest::read(&file)?, |synced| {
+        let names = |aliases: &[Alias]| {
+            if aliases.is_empty() {
+                "none".to_owned()
+            } else {
+                aliases.iter().map(Alias::as_str).collect::<Vec<_>>().join(", ")
+            }
+        };
+        if file.exists() {
+            format!("added: {}; already there: {}", names(&synced.added), names(&synced.skipped))
+        } else {
+            format!("nothing to do: there is no {}", file.display())
+        }
+    })
+}
+
+fn repo_path(typed: String) -> String {
+    stored_repo_path(".".as_ref(), typed)
 }
 
 fn set_default(alias: String, action: &str, lead: &str, session: &mut Session) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::Output;
 use crate::{
-    model::{Caller, Result, import::TaskFields},
+    model::{Caller, Result},
     ops::{Command, Handle, Outcome, Query},
     render::{Line, task::Canvas},
     workspace::{Choices, Setup, Workspace},
@@ -69,16 +69,5 @@ impl<'a> Session<'a> {
 
     pub fn change_plainly(&mut self, command: impl Command<Reply = Outcome>) -> Result<()> {
         self.change(command, |outcome| outcome.message.clone())
-    }
-
-    /// An empty task with the configured type, status and priority.
-    pub fn task_defaults(&self) -> TaskFields {
-        let defaults = &self.workspace.config.defaults;
-        TaskFields {
-            kind: defaults.kind.unwrap_or_default(),
-            status: defaults.status.unwrap_or_default(),
-            priority: defaults.priority.unwrap_or_default(),
-            ..TaskFields::default()
-        }
     }
 }

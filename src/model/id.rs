@@ -10,6 +10,19 @@ use super::{Error, keyword::as_text, text::quote};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub Ulid);
 
+impl Id {
+    pub const NIL: Self = Self(Ulid::nil());
+
+    /// Another id of the same age, which is always the same for this one.
+    pub fn substitute(self) -> Self {
+        // One step of a full-period generator, so that no run of substitutes comes round again.
+        Self(Ulid::from_parts(
+            self.0.timestamp_ms(),
+            self.0.random().wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1),
+        ))
+    }
+}
+
 impl FromStr for Id {
     type Err = Error;
 

@@ -18,6 +18,8 @@ pub struct Record {
 pub enum Item {
     Task(Box<TaskRecord>),
     Memory(MemoryRecord),
+    /// From a workspace like ours, with all that it knew.
+    Entry(super::dump::Entry),
     /// A record that could not be read, and why. It does not stop the rest.
     Unreadable(String),
 }

@@ -2,9 +2,11 @@
 
 mod actor;
 mod attachment;
+mod brief;
 mod caller;
 mod comment;
 mod document;
+pub mod dump;
 mod error;
 mod event;
 pub mod graph;
@@ -17,6 +19,8 @@ mod place;
 mod project;
 mod rank;
 pub mod rules;
+pub mod search;
+mod span;
 mod status;
 mod task;
 pub mod text;
@@ -24,6 +28,7 @@ mod time;
 
 pub use actor::{Actor, ActorKind};
 pub use attachment::{Attachment, AttachmentOwner};
+pub use brief::Brief;
 pub use caller::Caller;
 pub use comment::{Comment, Role};
 pub use document::{Doc, DocumentKind, Plan, Version};
@@ -36,6 +41,7 @@ pub use memory::{Memory, Tags};
 pub use place::{Checkout, Place, ProjectChoice};
 pub use project::{Alias, CloseBy, Label, Project};
 pub use rank::Rank;
+pub use span::{TimeSpan, rough};
 pub use status::{Priority, Status, TaskType};
 pub use task::{Card, Link, NEEDS_TRIAGE, Relation, Task, TaskSort, Wait};
 pub use time::Timestamp;

@@ -43,8 +43,11 @@ impl Query for ShowBoard {
         let lanes = reader.store.lanes(project.as_ref().map(|project| project.key))?;
         let window = Window { offset: 0, limit: self.limit.unwrap_or(usize::MAX) };
         let column = |status| {
-            let (numbers, total) =
-                reader.store.list_tasks(&column_of(status).filter(&lanes), TaskSort::Priority, window)?;
+            let (numbers, total) = reader.store.list_tasks(
+                &column_of(status).filter(reader, &lanes)?,
+                TaskSort::Priority,
+                window,
+            )?;
             Ok(Column { status, total, tasks: reader.present_tasks(&numbers)? })
         };
         Ok(Board {
@@ -95,7 +98,7 @@ impl Query for ViewBoard {
             });
         let mut view = BoardView { project: project.as_ref().map(Project::from), ..BoardView::default() };
         for ((status, stretch), offset) in Status::ALL.into_iter().zip(&mut view.columns).zip(self.offsets) {
-            let filter = column_of(status).filter(&lanes);
+            let filter = column_of(status).filter(reader, &lanes)?;
             let total: usize = filter.lanes.iter().map(|lane| lane.size as usize).sum();
             let read = |offset: usize| {
                 let offset = offset.min(total.saturating_sub(self.limit));

@@ -11,10 +11,12 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{
     Command, IfMissing, Query, Reader, Writer,
     attachment::{AddAttachment, FetchAttachment},
+    doctor::{self, Purged},
+    export,
     import::{Import, ImportReport},
 };
 use crate::{
-    model::{Attachment, Caller, Id, Result, Timestamp, import::Record},
+    model::{Attachment, Caller, Id, Result, Task, Timestamp, dump::Entry, import::Record},
     store::Store,
 };
 
@@ -84,6 +86,32 @@ impl Handle {
         to: &mut dyn Write,
     ) -> Result<Attachment> {
         self.reading(caller, |reader| request.run(reader, to))
+    }
+
+    /// Calls `each` with the unarchived tasks of the caller's project, or of all, in the board's order.
+    pub fn each_task(&mut self, caller: &Caller, each: &mut dyn FnMut(Task) -> Result<()>) -> Result<()> {
+        self.reading(caller, |reader| export::each_task(reader, each))
+    }
+
+    /// Calls `each` with everything in the project that the caller names, or else in the workspace.
+    pub fn dump(&mut self, caller: &Caller, each: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
+        self.reading(caller, |reader| export::dump(reader, each))
+    }
+
+    /// Erases for good all that was deleted, and with it everyone's undo history.
+    pub fn purge(&mut self, caller: &Caller) -> Result<Purged> {
+        let purged = self.writing(caller, doctor::purge)?;
+        self.store.compact()?;
+        Ok(purged)
+    }
+
+    pub fn back_up(&mut self, to: &Path) -> Result<()> {
+        self.store.back_up(to)
+    }
+
+    /// Puts this board in the place of the database at `target`, after copying that to `backup`.
+    pub fn replace(&mut self, target: &Path, backup: &Path) -> Result<()> {
+        self.store.replace(target, backup)
     }
 
     /// Empties the board, after copying it to `backup`. Other processes that have it open carry on

@@ -8,10 +8,7 @@ use super::{
     core::{Also, Subject},
 };
 use crate::{
-    model::{
-        Entity, Error, EventAction, EventDetail, Label, Result, Task, TaskNumber, TaskRef, limits,
-        text::quote,
-    },
+    model::{Entity, Error, EventAction, EventDetail, Label, Result, TaskNumber, limits, text::quote},
     store::{Key, LabelRow, ProjectRow, TaskLabelRow, TaskRow},
 };
 
@@ -59,10 +56,16 @@ impl Writer<'_> {
                 TaskLabelRow { key: Key::NEW, live: true, task: task.key, label: label.key },
             )?),
         }
-        if self.is_new(task.key) { Ok(()) } else { self.label_changed(task.key, &label, true) }
+        self.label_changed(task.key, &label, true)
     }
 
-    pub(super) fn detach_label(&mut self, task: &TaskRow, name: &str) -> Result<()> {
+    /// Takes labels off a task, then puts labels on it, making any that the project lacks.
+    pub(super) fn relabel(&mut self, task: &TaskRow, add: &[String], remove: &[String]) -> Result<()> {
+        remove.iter().try_for_each(|name| self.detach_label(task, name))?;
+        add.iter().try_for_each(|name| self.attach_label(task, name))
+    }
+
+    fn detach_label(&mut self, task: &TaskRow, name: &str) -> Result<()> {
         let label = self.store.label_named(task.project, name.trim())?.filter(|label| label.live);
         let label = label.ok_or_else(|| {
             Error::not_found(format!("label {} not found", quote(name)), "see `backlog label list`")
@@ -124,26 +127,5 @@ impl Query for ListLabels {
     fn run(self, reader: &Reader) -> Result<Labels> {
         let rows = reader.store.labels_of_project(reader.required_project()?.key)?;
         Ok(Labels { labels: rows.into_iter().map(|row| reader.present_label(row)).collect::<Result<_>>()? })
-    }
-}
-
-/// Takes labels off a task, then puts labels on it, making any that the project lacks.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Relabel {
-    pub task: TaskRef,
-    #[serde(default)]
-    pub attach: Vec<String>,
-    #[serde(default)]
-    pub detach: Vec<String>,
-}
-
-impl Command for Relabel {
-    type Reply = Task;
-
-    fn run(self, writer: &mut Writer) -> Result<Task> {
-        let task = writer.task(self.task)?;
-        self.detach.iter().try_for_each(|name| writer.detach_label(&task, name))?;
-        self.attach.iter().try_for_each(|name| writer.attach_label(&task, name))?;
-        writer.reply_task(task.key)
     }
 }

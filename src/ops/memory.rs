@@ -5,11 +5,21 @@ use serde::{Deserialize, Serialize};
 
 use super::{Command, Outcome, Query, Reader, Writer, core::Subject};
 use crate::{
-    model::{Entity, EventAction, Id, Memory, Project, Result, Tags, import::MemoryRecord, limits, text},
+    model::{
+        Clash, Entity, Error, EventAction, Id, Memory, Project, Result, Tags, import::MemoryRecord, limits,
+        text,
+    },
     store::{Key, MemoryRow, ProjectRow},
 };
 
 impl Reader<'_> {
+    /// Latest change first.
+    pub(super) fn memory_of(&self, project: Key<ProjectRow>) -> Result<Vec<Memory>> {
+        let mut rows = self.store.memory_of(project)?;
+        rows.sort_by_key(|row| std::cmp::Reverse((row.updated_at, row.key)));
+        rows.into_iter().map(|row| self.present_memory(row)).collect()
+    }
+
     fn present_memory(&self, row: MemoryRow) -> Result<Memory> {
         Ok(Memory {
             id: row.id,
@@ -26,7 +36,7 @@ impl Reader<'_> {
 }
 
 impl MemoryRecord {
-    pub(super) fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         self.key.iter().try_for_each(|key| limits::title("key", key))?;
         limits::body("memory entry", &self.body)
     }
@@ -109,6 +119,66 @@ impl Command for AppendMemory {
         let before: MemoryRow = writer.by_id("memory", self.id)?;
         let after = MemoryRow { body: text::append(&before.body, &self.text), ..before.clone() };
         writer.change_memory(&before, after, EventAction::Appended, "Appended to")
+    }
+}
+
+/// Replaces the project's entry on a theme, or adds it, so that storing twice makes no duplicate.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SetMemory {
+    pub key: String,
+    pub body: String,
+    /// Without any, a new entry is tagged with its key and an old one keeps its tags.
+    pub tags: Option<Tags>,
+}
+
+impl Command for SetMemory {
+    type Reply = Memory;
+
+    fn run(self, writer: &mut Writer) -> Result<Memory> {
+        let project = writer.required_project()?;
+        let key = self.key.trim().to_lowercase();
+        if let Some(old) = writer.store.memory_on_theme(project.key, &key)? {
+            return UpdateMemory { id: old.id, body: Some(self.body), tags: self.tags, if_body: None }
+                .run(writer);
+        }
+        let tags = self.tags.map_or_else(|| key.parse(), Ok)?;
+        let row = writer.add_memory(project.key, MemoryRecord { key: Some(key), body: self.body, tags })?;
+        writer.present_memory(row)
+    }
+}
+
+/// Changes only what is given.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct UpdateMemory {
+    pub id: Id,
+    pub body: Option<String>,
+    pub tags: Option<Tags>,
+    /// The text that the caller saw. Replacing any other is a conflict.
+    pub if_body: Option<String>,
+}
+
+impl Command for UpdateMemory {
+    type Reply = Memory;
+
+    fn run(self, writer: &mut Writer) -> Result<Memory> {
+        let before: MemoryRow = writer.by_id("memory", self.id)?;
+        if let (Some(seen), Some(yours)) = (&self.if_body, &self.body)
+            && before.body != *seen
+            && before.body != *yours
+        {
+            let clashes = vec![Clash { field: "body".to_owned(), stored: before.body, yours: yours.clone() }];
+            return Err(Error {
+                clashes,
+                ..Error::conflict(
+                    "the entry has changed since you opened it",
+                    "merge the two texts, and save again",
+                )
+            });
+        }
+        let kept = before.clone();
+        let after =
+            MemoryRow { body: self.body.unwrap_or(kept.body), tags: self.tags.unwrap_or(kept.tags), ..kept };
+        writer.change_memory(&before, after, EventAction::Updated, "Updated")
     }
 }
 

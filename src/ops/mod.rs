@@ -7,39 +7,50 @@
 pub mod activity;
 pub mod attachment;
 pub mod board;
+pub mod catalog;
 pub mod comment;
+pub mod context;
 mod core;
 pub mod dependency;
 pub mod doc;
+pub mod doctor;
+mod export;
 mod handle;
 pub mod import;
+pub mod insight;
 pub mod label;
 pub mod memory;
 mod outcome;
 pub mod plan;
 pub mod project;
+pub mod search;
 pub mod task;
 pub mod undo;
 
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::core::{Reader, Writer};
-pub use crate::store::{IfMissing, lock_folder};
+pub use crate::store::{GoDatabase, IfMissing, lock_folder};
 pub use handle::{Handle, system_time};
 pub use outcome::Outcome;
 
 use crate::model::Result;
 
+/// What every request and reply is: it can cross to another thread or machine, and describe itself.
+pub trait Message: Serialize + DeserializeOwned + schemars::JsonSchema + Send + 'static {}
+
+impl<T: Serialize + DeserializeOwned + schemars::JsonSchema + Send + 'static> Message for T {}
+
 /// A request that only reads. It sees one snapshot of the board.
-pub trait Query: Serialize + DeserializeOwned {
-    type Reply: Serialize + DeserializeOwned;
+pub trait Query: Message {
+    type Reply: Message;
 
     fn run(self, reader: &Reader) -> Result<Self::Reply>;
 }
 
 /// A request that writes. It happens whole or not at all, and is one step for undo.
-pub trait Command: Serialize + DeserializeOwned {
-    type Reply: Serialize + DeserializeOwned;
+pub trait Command: Message {
+    type Reply: Message;
 
     fn run(self, writer: &mut Writer) -> Result<Self::Reply>;
 }

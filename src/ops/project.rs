@@ -97,6 +97,35 @@ impl Command for AddProject {
     }
 }
 
+/// Adds those of the projects whose aliases are missing. It never edits or deletes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SyncProjects {
+    pub projects: Vec<AddProject>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[serde(rename_all = "PascalCase")]
+pub struct Synced {
+    pub added: Vec<Alias>,
+    pub skipped: Vec<Alias>,
+}
+
+impl Command for SyncProjects {
+    type Reply = Synced;
+
+    fn run(self, writer: &mut Writer) -> Result<Synced> {
+        let mut synced = Synced::default();
+        for project in self.projects {
+            match writer.store.project_by_alias(project.alias.as_str())? {
+                Some(present) => synced.skipped.push(present.alias),
+                None => synced.added.push(writer.add_project(project)?.alias),
+            }
+        }
+        Ok(synced)
+    }
+}
+
 /// The caller's project. On a board that has none yet, it makes one for the caller's folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StartProject {}

@@ -2,8 +2,11 @@
 
 use ratatui::{style::Style, text::Span};
 
-use super::{Line, Theme, Tone, hanging, markdown, plain, span, wrap};
-use crate::model::{Actor, Comment, Event, Link, Memory, Task, Timestamp, Version};
+use super::{Line, Theme, Tone, fit, hanging, markdown, plain, span, wrap};
+use crate::{
+    model::{Actor, Comment, Event, Link, Memory, Task, Timestamp, Version},
+    ops::insight::{Finding, Severity},
+};
 
 /// What drawing needs to know besides the thing itself.
 #[derive(Clone, Copy)]
@@ -102,6 +105,30 @@ impl Canvas<'_> {
         let project = entry.project.iter().map(|project| plain(project.alias.as_str()));
         let names = project.chain(key).chain(entry.tags.iter().map(|tag| self.theme.label(tag)));
         names.flat_map(|name| [name, plain(" ")]).chain(self.byline(&entry.actor, entry.updated_at)).collect()
+    }
+
+    /// The heading of the `count` findings that are of this one's kind.
+    pub fn finding_heading(&self, finding: &Finding, count: usize) -> Line {
+        let tone = match finding.severity {
+            Severity::Info => Tone::Muted,
+            Severity::Warning => Tone::Warning,
+            Severity::Error => Tone::Bad,
+        };
+        vec![
+            span(format!("{count} {}", finding.detail), Style::new().bold()),
+            self.theme.span(tone, format!("  {}", finding.severity)),
+        ]
+        .into()
+    }
+
+    pub fn finding(&self, finding: &Finding) -> Line {
+        let evidence = self.theme.muted(format!("  {}", finding.evidence));
+        let mut line = fit(
+            plain(format!("{}  {}", finding.number, finding.title)),
+            self.width.saturating_sub(evidence.width()),
+        );
+        line.push_span(evidence);
+        line
     }
 
     pub fn event(&self, event: &Event, summary: &str) -> Vec<Line> {

@@ -108,7 +108,21 @@ macro_rules! text_columns {
 }
 
 text_columns!(as_str: Status, TaskType, Role, CloseBy, Entity, EventAction, Alias, Lane, OperationState, Table);
-text_columns!(to_string: Id, Actor, Tags);
+text_columns!(to_string: Id, Tags);
+
+impl ToSql for Actor {
+    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+        to.assign_transient_text(self.to_string())
+    }
+}
+
+impl FromSql for Actor {
+    /// Takes any name: one from an import need not be one that `--as` accepts.
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let (kind, name) = value.as_str()?.split_once(':').ok_or(FromSqlError::InvalidType)?;
+        Ok(Self { kind: kind.parse().map_err(FromSqlError::other)?, name: name.to_owned() })
+    }
+}
 
 macro_rules! newtype_columns {
     ($($name:ident),+) => {$(

@@ -20,6 +20,14 @@ pub(super) fn foreign(cause: &str) -> Error {
     )
 }
 
+pub(super) fn busy() -> Error {
+    Error::new(
+        ErrorCode::Busy,
+        "the database is busy: another process keeps it locked",
+        "nothing was changed; try again when that process has finished",
+    )
+}
+
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
         let failed = |hint| Error::new(ErrorCode::Failed, format!("the database failed: {cause}"), hint);
@@ -34,11 +42,7 @@ impl From<rusqlite::Error> for Error {
             };
         };
         match sqlite.code {
-            Sqlite::DatabaseBusy | Sqlite::DatabaseLocked => Error::new(
-                ErrorCode::Busy,
-                "the database is busy: another process keeps it locked",
-                "nothing was changed; try again when that process has finished",
-            ),
+            Sqlite::DatabaseBusy | Sqlite::DatabaseLocked => busy(),
             Sqlite::DatabaseCorrupt => damaged(cause),
             Sqlite::NotADatabase => foreign("it is not a SQLite file, or its header is damaged"),
             Sqlite::DiskFull => failed("nothing was changed; free some disk space"),

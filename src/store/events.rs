@@ -1,7 +1,9 @@
-//! Queries on the event log.
+//! The event log.
+
+use rusqlite::params;
 
 use super::{EventRow, Key, ProjectRow, Store, listing::Conditions};
-use crate::model::{ActorKind, Entity, Result, TaskNumber};
+use crate::model::{ActorKind, Entity, EventAction, Result, TaskNumber};
 
 #[derive(Debug, Clone, Default)]
 pub struct EventFilter {
@@ -10,19 +12,70 @@ pub struct EventFilter {
     pub entity: Option<Entity>,
     pub actor_kind: Option<ActorKind>,
     pub actor_name: Option<String>,
+    pub after: Option<Key<EventRow>>,
+}
+
+impl EventFilter {
+    fn conditions(&self) -> Conditions<'_> {
+        let mut conditions = Conditions::default();
+        conditions.sql += " AND coalesce(project, 0) NOT IN (SELECT key FROM projects WHERE NOT live)";
+        conditions.optional("project = ?", self.project.as_ref());
+        conditions.optional("task = ?", self.task.as_ref());
+        conditions.optional("entity = ?", self.entity.as_ref());
+        conditions.optional("key > ?", self.after.as_ref());
+        conditions.actor(self.actor_kind.as_ref(), self.actor_name.as_ref());
+        conditions
+    }
 }
 
 impl Store {
-    /// Newest first.
+    pub fn insert_event(&self, event: EventRow) -> Result<EventRow> {
+        self.execute(
+            "INSERT INTO event_counts VALUES (coalesce(?, 0), ?, ?, 1) ON CONFLICT DO UPDATE SET size = size + 1",
+            params![event.project, event.entity, event.actor],
+        )?;
+        self.insert(event)
+    }
+
+    /// The newest, newest first; or with `after`, the ones that follow it, oldest first.
     pub fn events(&self, filter: &EventFilter, limit: usize) -> Result<Vec<EventRow>> {
-        let mut conditions = Conditions::default();
-        conditions.optional("project = ?", filter.project.as_ref());
-        conditions.optional("task = ?", filter.task.as_ref());
-        conditions.optional("entity = ?", filter.entity.as_ref());
-        conditions.actor(filter.actor_kind.as_ref(), filter.actor_name.as_ref());
+        let conditions = filter.conditions();
+        let order = if filter.after.is_some() { "ASC" } else { "DESC" };
         self.select(
-            &format!("WHERE true{} ORDER BY key DESC LIMIT {limit}", conditions.sql),
+            &format!("WHERE true{} ORDER BY key {order} LIMIT {limit}", conditions.sql),
             conditions.values.as_slice(),
         )
+    }
+
+    pub fn count_events(&self, filter: &EventFilter) -> Result<usize> {
+        let conditions = filter.conditions();
+        let from = if filter.task.is_none() && filter.after.is_none() {
+            "sum(size) FROM event_counts"
+        } else {
+            "count(*) FROM events"
+        };
+        self.count(&format!("SELECT {from} WHERE true{}", conditions.sql), conditions.values.as_slice())
+    }
+
+    pub fn last_event(&self) -> Result<Option<EventRow>> {
+        self.select_one("ORDER BY key DESC LIMIT 1", [])
+    }
+
+    /// Oldest first.
+    pub fn events_of_sort(
+        &self,
+        project: Key<ProjectRow>,
+        entity: Entity,
+        action: Option<EventAction>,
+    ) -> Result<Vec<EventRow>> {
+        self.select(
+            "WHERE entity = ? AND (?2 IS NULL OR action = ?2) AND project = ? ORDER BY key",
+            params![entity, action, project],
+        )
+    }
+
+    /// Newest first.
+    pub fn status_changes_of(&self, task: TaskNumber) -> Result<Vec<EventRow>> {
+        self.select("WHERE task = ? AND action = 'status_changed' ORDER BY key DESC", [task])
     }
 }

@@ -18,6 +18,14 @@ impl Store {
         Ok(TaskNumber(last.unwrap_or(0).saturating_add(1)))
     }
 
+    /// Keeps every number up to `last` from being given to a new task.
+    pub fn retire_task_numbers(&self, last: i64) -> Result<()> {
+        if self.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'tasks'", [last])? == 0 {
+            self.execute("INSERT INTO sqlite_sequence VALUES ('tasks', ?)", [last])?;
+        }
+        Ok(())
+    }
+
     pub fn task_with_key(&self, project: Key<ProjectRow>, unique_key: &str) -> Result<Option<TaskNumber>> {
         self.value(
             "SELECT key FROM tasks WHERE project = ? AND unique_key = ? AND live",

@@ -1,8 +1,10 @@
 //! Filtered, ordered pages of tasks, with true totals.
 
+use std::collections::{BTreeSet, BinaryHeap};
+
 use rusqlite::{ToSql, params};
 
-use super::{Key, Lane, LaneSize, ProjectRow, Store, TaskRow};
+use super::{Json, Key, Lane, LaneSize, ProjectRow, Store, TaskRow};
 use crate::model::{ActorKind, Priority, Rank, Result, Status, TaskNumber, TaskSort, TaskType, Timestamp};
 
 /// Conditions that all hold. An empty list sets none.
@@ -20,6 +22,22 @@ pub struct TaskFilter {
     pub actor_kind: Option<ActorKind>,
     pub actor_name: Option<String>,
     pub source: Option<String>,
+    /// Only these tasks, such as the matches of a search.
+    pub among: Option<Among>,
+}
+
+/// A set of tasks, all of which are in `lanes`.
+#[derive(Debug, Clone, Default)]
+pub struct Among {
+    /// Ascending.
+    pub tasks: std::rc::Rc<Vec<TaskNumber>>,
+    pub lanes: Vec<LaneSize>,
+}
+
+impl Among {
+    fn has(&self, task: TaskNumber) -> bool {
+        self.tasks.binary_search(&task).is_ok()
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -87,13 +105,25 @@ impl TaskFilter {
         all
     }
 
-    /// Whether the order index holds every column that the conditions name.
-    fn is_indexed(&self) -> bool {
+    /// Whether walking the order index beats looking up each candidate. It must hold every column
+    /// that the conditions name, and the candidates must not be few.
+    fn suits_index(&self) -> bool {
+        // A lookup in the table costs about as much as this many steps through the index.
+        const LOOKUP: usize = 12;
         self.labels.is_empty()
             && self.source.is_none()
             && self.actor_kind.is_none()
             && self.actor_name.is_none()
+            && self.among.as_ref().is_none_or(|among| among.tasks.len() * LOOKUP > size(&self.lanes))
     }
+
+    fn admits(&self, task: TaskNumber) -> bool {
+        self.among.as_ref().is_none_or(|among| among.has(task))
+    }
+}
+
+fn size(lanes: &[LaneSize]) -> usize {
+    lanes.iter().map(|lane| lane.size as usize).sum()
 }
 
 const IN_LANE: &str = "FROM tasks INDEXED BY tasks_order WHERE project = ?1 AND status = ?2 AND lane = ?3";
@@ -141,7 +171,7 @@ impl Order {
 /// Keeps the first `most` of the tasks that it is offered.
 struct Leaders {
     most: usize,
-    kept: std::collections::BinaryHeap<(Place, TaskNumber)>,
+    kept: BinaryHeap<(Place, TaskNumber)>,
 }
 
 impl Leaders {
@@ -171,7 +201,7 @@ impl Store {
     ) -> Result<(Vec<TaskNumber>, usize)> {
         let mut leaders = Leaders { most: window.end(), kept: Default::default() };
         let order = Order::of(filter, sort);
-        let total = if sort == TaskSort::Priority && filter.is_indexed() {
+        let total = if sort == TaskSort::Priority && filter.suits_index() {
             self.merge_lanes(filter, &order, &mut leaders)?;
             self.count_in_lanes(filter)?
         } else {
@@ -192,15 +222,32 @@ impl Store {
 
     fn count_in_lanes(&self, filter: &TaskFilter) -> Result<usize> {
         let conditions = filter.conditions();
-        let sql = format!("SELECT count(*) {IN_LANE}{}", conditions.sql);
-        let count = |lane: &LaneSize| {
-            if conditions.sql.is_empty() {
-                Ok(lane.size as usize)
+        let Some(among) = &filter.among else {
+            let sql = format!("SELECT count(*) {IN_LANE}{}", conditions.sql);
+            let count = |lane| self.count(&sql, conditions.in_lane(lane).as_slice());
+            return if conditions.sql.is_empty() {
+                Ok(size(&filter.lanes))
             } else {
-                self.count(&sql, conditions.in_lane(lane).as_slice())
-            }
+                filter.lanes.iter().map(count).sum()
+            };
         };
-        filter.lanes.iter().map(count).sum()
+        let mut query = self.db.prepare_cached(&format!("SELECT key {IN_LANE}{}", conditions.sql))?;
+        let mut count = |lanes: &[LaneSize]| -> Result<usize> {
+            let mut found = 0;
+            for lane in lanes {
+                for task in query.query_map(conditions.in_lane(lane).as_slice(), |row| row.get(0))? {
+                    found += usize::from(among.has(task?));
+                }
+            }
+            Ok(found)
+        };
+        // Most lists leave out little, and then it is quicker to count what they leave out.
+        let others: Vec<_> =
+            among.lanes.iter().filter(|lane| !filter.lanes.contains(lane)).copied().collect();
+        if conditions.sql.is_empty() && size(&others) < size(&filter.lanes) {
+            return Ok(among.tasks.len().saturating_sub(count(&others)?));
+        }
+        count(&filter.lanes)
     }
 
     /// Reads each lane in order, and only for as long as its tasks can still make the page.
@@ -220,7 +267,7 @@ impl Store {
             let mut rows = query.query(values.as_slice())?;
             while let Some(row) = rows.next()? {
                 let task = row.get(0)?;
-                if !leaders.offer((order.place)(task, row)?, task) {
+                if filter.admits(task) && !leaders.offer((order.place)(task, row)?, task) {
                     break;
                 }
             }
@@ -230,8 +277,13 @@ impl Store {
 
     /// Reads every task that meets the conditions, once.
     fn scan_tasks(&self, filter: &TaskFilter, order: &Order, leaders: &mut Leaders) -> Result<usize> {
-        let conditions = filter.conditions();
-        let lanes: std::collections::BTreeSet<_> =
+        let mut conditions = filter.conditions();
+        let candidates = filter
+            .among
+            .as_ref()
+            .map(|among| Json(among.tasks.iter().map(|task| task.0).collect::<Vec<_>>()));
+        conditions.optional("key IN (SELECT value FROM json_each(?))", candidates.as_ref());
+        let lanes: BTreeSet<_> =
             filter.lanes.iter().map(|lane| (lane.project, lane.status, lane.lane)).collect();
         let sql = format!(
             "SELECT key, {}, project, status, lane FROM tasks NOT INDEXED WHERE live{}",

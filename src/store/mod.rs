@@ -4,6 +4,7 @@ mod blobs;
 mod columns;
 mod error;
 mod events;
+mod go_tool;
 mod journal;
 mod lanes;
 mod links;
@@ -14,17 +15,22 @@ mod projects;
 mod record;
 mod rows;
 mod schema;
+mod search;
+mod survey;
+mod upkeep;
 
 use rusqlite::{Connection, OptionalExtension, Params, Row, types::FromSql};
 
 pub use columns::{Json, Key};
 pub use events::EventFilter;
+pub use go_tool::GoDatabase;
 pub use journal::{Change, OperationState};
 pub use lanes::{Lane, LaneSize};
-pub use listing::{TaskFilter, Window};
+pub use listing::{Among, TaskFilter, Window};
 pub use open::{IfMissing, lock_folder};
 pub use record::{Record, Table};
 pub use rows::*;
+pub use search::{Indexed, LAST_ROW};
 
 use crate::model::Result;
 

@@ -11,6 +11,20 @@ impl Store {
         self.select("WHERE task = ? AND live ORDER BY key", [task])
     }
 
+    /// Newest first, and how many there are in all.
+    pub fn latest_comments_of(&self, task: TaskNumber, limit: usize) -> Result<(Vec<CommentRow>, usize)> {
+        let latest = self.select(
+            "WHERE task = ? AND live ORDER BY key DESC LIMIT ?",
+            params![task, i64::try_from(limit).unwrap_or(i64::MAX)],
+        )?;
+        let total = if latest.len() < limit {
+            latest.len()
+        } else {
+            self.count("SELECT count(*) FROM comments WHERE task = ? AND live", [task])?
+        };
+        Ok((latest, total))
+    }
+
     /// Oldest first.
     pub fn plans_of(&self, task: TaskNumber) -> Result<Vec<DocumentRow>> {
         let mut plans: Vec<DocumentRow> = self.select("WHERE task = ? AND live", [task])?;

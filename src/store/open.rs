@@ -8,7 +8,11 @@ use std::{
     time::Duration,
 };
 
-use rusqlite::{Connection, OpenFlags, config::DbConfig};
+use rusqlite::{
+    Connection, OpenFlags,
+    backup::{Backup, StepResult},
+    config::DbConfig,
+};
 
 use super::{Store, error::damaged, schema};
 use crate::model::{Error, Result};
@@ -38,17 +42,19 @@ impl Store {
             (Some(0), _) => return Err(damaged("the file is empty")),
             _ => {}
         }
-        let had_log = side_file(path, "-wal").exists();
-        let db = connect(path)?;
-        let store = schema::accept(&db, path).and_then(|()| {
-            // This also reads the schema, so damage there is found while opening.
-            Ok(db.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304")?)
-        });
-        if store.is_err() && had_log {
-            // Closing would fold the log into a file that we have just refused to touch.
-            db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        }
-        store.map(|()| Self { db, path: path.to_owned() })
+        let db = connect_sparingly(path)?;
+        schema::accept(&db, path)?;
+        // This also reads the schema, so damage there is found while opening.
+        db.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304")?;
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        Ok(Self { db, path: path.to_owned() })
+    }
+
+    /// Takes the place of the database at `target`, after copying that to `backup`. SQLite's own
+    /// locks make the change safe for whoever has it open.
+    pub fn replace(&self, target: &Path, backup: &Path) -> Result<()> {
+        copy(target, backup)?;
+        copy_pages(&self.db, &mut connect(target)?)
     }
 
     pub fn reset(&self, backup: &Path) -> Result<()> {
@@ -56,6 +62,7 @@ impl Store {
         self.writing(|| {
             copy(&self.path, backup)?;
             self.db.execute_batch("PRAGMA defer_foreign_keys = ON")?;
+            self.execute("INSERT INTO search (search) VALUES ('delete-all')", [])?;
             let tables: Vec<String> = self.values("SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name <> 'sqlite_schema'", [])?;
             tables.iter().try_for_each(|table| self.execute(&format!("DELETE FROM {table}"), []).map(drop))
         })
@@ -86,6 +93,14 @@ fn connect(path: &Path) -> Result<Connection> {
     )?;
     db.busy_handler(Some(wait_for_lock))?;
     db.set_prepared_statement_cache_capacity(128);
+    Ok(db)
+}
+
+/// For a file that may not be ours to touch: closing does not fold its log into it.
+pub(super) fn connect_sparingly(path: &Path) -> Result<Connection> {
+    let had_log = side_file(path, "-wal").exists();
+    let db = connect(path)?;
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_log)?;
     Ok(db)
 }
 
@@ -134,14 +149,14 @@ fn create(path: &Path) -> Result<()> {
 /// Copies a database as it stands, while others go on using it.
 pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {
     let source = connect(from)?;
-    build_whole(to, |target| {
-        let all_pages = i32::MAX;
-        Ok(rusqlite::backup::Backup::new(&source, target)?.run_to_completion(
-            all_pages,
-            Duration::ZERO,
-            None,
-        )?)
-    })
+    build_whole(to, |target| copy_pages(&source, target))
+}
+
+fn copy_pages(source: &Connection, target: &mut Connection) -> Result<()> {
+    match Backup::new(source, target)?.step(-1)? {
+        StepResult::Done => Ok(()),
+        _ => Err(super::error::busy()),
+    }
 }
 
 /// Builds a database under another name, private to its owner, so that `path` never holds half of one.

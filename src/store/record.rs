@@ -132,6 +132,11 @@ impl Store {
         self.select_one("WHERE id = ? AND live", [id])
     }
 
+    /// The row with this id, deleted or not.
+    pub fn find_by_id<R: Record>(&self, id: Id) -> Result<Option<R>> {
+        self.select_one("WHERE id = ?", [id])
+    }
+
     /// Inserts the row, and gives it back with its key.
     pub fn insert<R: Record>(&self, mut row: R) -> Result<R> {
         self.execute(R::INSERT, row.values().as_slice())?;

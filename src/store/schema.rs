@@ -17,6 +17,10 @@ fn pragma(db: &Connection, name: &str) -> Result<i64> {
     Ok(db.pragma_query_value(None, name, |row| row.get(0))?)
 }
 
+pub(super) fn is_go_tools(db: &Connection) -> Result<bool> {
+    Ok(db.table_exists(None, "schema_meta")? && db.table_exists(None, "activity_log")?)
+}
+
 pub(super) fn create(db: &Connection) -> Result<()> {
     db.pragma_update(None, "application_id", APPLICATION_ID)?;
     migrate(db, MIGRATIONS, || Ok(()))
@@ -29,12 +33,15 @@ pub(super) fn accept(db: &Connection, path: &Path) -> Result<()> {
 
 fn accept_formats(db: &Connection, path: &Path, migrations: &[&str]) -> Result<()> {
     if pragma(db, "application_id")? != i64::from(APPLICATION_ID) {
-        let go_tool = db.table_exists(None, "schema_meta")? && db.table_exists(None, "activity_log")?;
-        return Err(foreign(if go_tool {
-            "it was written by the Go backlog, whose format this release does not read"
-        } else {
-            "it was written by another program"
-        }));
+        if is_go_tools(db)? {
+            let hint = "`backlog doctor upgrade` backs it up and converts it; `backlog import FILE` copies it into another workspace";
+            return Err(Error::new(
+                ErrorCode::BadDatabase,
+                "this database was written by the Go backlog",
+                hint,
+            ));
+        }
+        return Err(foreign("it was written by another program"));
     }
     let format = pragma(db, "user_version")?;
     match usize::try_from(format) {

@@ -1,9 +1,6 @@
 //! The `issues.jsonl` of beads: one JSON object a line.
 
-use std::{
-    collections::BTreeMap,
-    io::{BufRead, BufReader, Read},
-};
+use std::{collections::BTreeMap, io::Read};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -18,40 +15,13 @@ use crate::model::{
 
 pub const SOURCE: &str = "beads";
 
-/// Far more than the limits on an issue's texts allow, and little enough to hold in memory.
-const LINE_BYTES: u64 = 32 * 1024 * 1024;
-
-/// `name` is the file's, for messages.
 pub fn records(name: &str, source: impl Read) -> impl Iterator<Item = Result<Record>> {
-    let mut source = BufReader::new(source);
-    let mut number = 0;
-    let mut line = Vec::new();
-    let mut next = move || loop {
-        line.clear();
-        number += 1;
-        let item = match source.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line)? as u64 {
-            0 => return Ok(None),
-            LINE_BYTES if !line.ends_with(b"\n") => {
-                source.skip_until(b'\n').map(|_| Err("the line is over 32 MiB".to_owned()))?
-            }
-            _ if line.trim_ascii().is_empty() => continue,
-            _ => item(&line),
-        };
-        return Ok(Some(Record {
-            at: format!("{name}:{number}"),
-            item: item.unwrap_or_else(Item::Unreadable),
-        }));
-    };
-    std::iter::from_fn(move || {
-        next().map_err(|cause| Error::io(format_args!("read {name}"), &cause)).transpose()
-    })
+    super::lines::records(name, source, item)
 }
 
 fn item(line: &[u8]) -> Result<Item, String> {
-    let mut fields: serde_json::Map<String, Value> = serde_json::from_slice(line).map_err(|cause| {
-        // The parser counts lines within the one line that it was given.
-        format!("not a JSON object: {}", cause.to_string().replace("at line 1 column", "at column"))
-    })?;
+    let mut fields: serde_json::Map<String, Value> =
+        serde_json::from_slice(line).map_err(|cause| format!("not a JSON object: {cause}"))?;
     fields.retain(|_, value| !value.is_null());
     let kind = fields.remove("_type");
     if kind.as_ref().and_then(Value::as_str) == Some("memory") {

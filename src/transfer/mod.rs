@@ -1,6 +1,16 @@
-//! Other tools' files. A reader turns one format into neutral records for the importer in `ops`.
+//! Files in and out. A reader turns one format into neutral records for the importer in `ops`.
 
-pub mod beads;
+mod beads;
+pub mod export;
 pub mod findings;
+mod lines;
 mod loose_json;
+pub mod manifest;
+mod native;
 pub mod payload;
+pub mod source;
+
+use crate::model::{Result, import::Record};
+
+/// An error among them means that the source itself failed.
+pub type Records<'a> = Box<dyn Iterator<Item = Result<Record>> + 'a>;

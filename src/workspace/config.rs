@@ -12,7 +12,7 @@ use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::files::{Existing, read_text, write_whole};
 use crate::{
-    model::{Actor, Error, Priority, Result, Status, TaskType, keywords},
+    model::{Actor, Error, Priority, Result, Status, TaskType, import::TaskFields, keywords},
     ops::lock_folder,
 };
 
@@ -80,6 +80,18 @@ pub struct Defaults {
     pub status: Option<Status>,
     #[serde(rename = "type", deserialize_with = "unless_unset")]
     pub kind: Option<TaskType>,
+}
+
+impl Defaults {
+    /// An empty task with the configured type, status and priority.
+    pub fn task(&self) -> TaskFields {
+        TaskFields {
+            kind: self.kind.unwrap_or_default(),
+            status: self.status.unwrap_or_default(),
+            priority: self.priority.unwrap_or_default(),
+            ..TaskFields::default()
+        }
+    }
 }
 
 /// `""` and `0` mean that a setting is not set.

@@ -37,6 +37,11 @@ pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// The date where the user is.
+pub fn today() -> jiff::civil::Date {
+    jiff::ZonedDateTime::now().date()
+}
+
 /// The choices made on the command line.
 #[derive(Debug, Clone, Default)]
 pub struct Choices {
@@ -133,16 +138,19 @@ impl Workspace {
         (self.database, self.is_fallback) = (folder.join(DATABASE_FILE), false);
     }
 
+    /// A new name beside `path`, with the time in it.
+    pub fn backup_name(path: &Path) -> PathBuf {
+        path.with_added_extension(jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f.bak").to_string())
+    }
+
     /// Empties the board and sets the workspace's files aside. Gives the backup's path.
     pub fn reset(&self) -> Result<PathBuf> {
-        let stamp = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f");
-        let aside = |path: &Path| path.with_added_extension(format!("{stamp}.bak"));
-        let backup = aside(&self.database);
+        let backup = Self::backup_name(&self.database);
         self.open(Setup::Never)?.reset(&self.caller()?, &backup)?;
         // Beside a database of another name, these may belong to something else.
         let files = [CONFIG_FILE, MANIFEST_FILE, "backlog.config"].map(|name| self.folder().join(name));
         for file in files.iter().filter(|file| self.database.ends_with(DATABASE_FILE) && file.exists()) {
-            std::fs::rename(file, aside(file))
+            std::fs::rename(file, Self::backup_name(file))
                 .map_err(|cause| Error::io(format_args!("set {} aside", file.display()), &cause))?;
         }
         Ok(backup)
@@ -164,6 +172,11 @@ impl Workspace {
             }
             Ok(())
         })
+    }
+
+    /// The one project that `-p` names.
+    pub fn project_flag(&self) -> Option<&str> {
+        self.choices.project.as_deref().filter(|alias| !alias.is_empty())
     }
 
     /// Aims the caller at the project that a file names, unless `-p` names one.

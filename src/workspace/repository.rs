@@ -9,8 +9,9 @@ use std::{
 use crate::model::{Checkout, Place};
 
 /// A path that exists is stored as an absolute one, so that it means the same from every folder.
-pub fn stored_repo_path(typed: String) -> String {
-    fs::canonicalize(&typed).map_or(typed, |path| path.to_string_lossy().into_owned())
+pub fn stored_repo_path(base: &Path, typed: String) -> String {
+    let found = fs::canonicalize(base.join(&typed)).ok().filter(|_| !typed.is_empty());
+    found.map_or(typed, |path| path.to_string_lossy().into_owned())
 }
 
 pub(super) fn current_place() -> Option<Place> {

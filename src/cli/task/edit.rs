@@ -70,6 +70,7 @@ impl FieldArgs {
             external_ref: self.external_ref,
             project_path: self.project_path,
             parent: self.parent,
+            ..TaskChanges::default()
         })
     }
 }
@@ -94,7 +95,7 @@ pub(in crate::cli) struct AddArgs {
 
 impl AddArgs {
     pub fn run(mut self, session: &mut Session) -> Result<()> {
-        let mut base = session.task_defaults();
+        let mut base = session.workspace.config.defaults.task();
         if let Some(path) = self
             .fields
             .file
@@ -153,6 +154,12 @@ pub(in crate::cli) struct UpdateArgs {
     task: TaskRef,
     #[command(flatten)]
     fields: FieldArgs,
+    /// Labels to put on it; repeat it, or use commas
+    #[arg(long, value_name = "LABEL")]
+    add_label: Vec<String>,
+    /// Labels to take off it
+    #[arg(long, value_name = "LABEL")]
+    remove_label: Vec<String>,
     /// Refuse if a field that you change has changed since this revision
     #[arg(long, value_name = "REV")]
     if_rev: Option<u32>,
@@ -160,7 +167,11 @@ pub(in crate::cli) struct UpdateArgs {
 
 impl UpdateArgs {
     pub fn run(self, session: &mut Session) -> Result<()> {
-        let changes = self.fields.changes()?;
+        let changes = TaskChanges {
+            add_labels: input::names(&self.add_label),
+            remove_labels: input::names(&self.remove_label),
+            ..self.fields.changes()?
+        };
         if changes == TaskChanges::default() {
             return Err(Error::usage("no field to change was given", "see `backlog task update --help`"));
         }

@@ -1,12 +1,16 @@
 //! `backlog task list`
 
 use clap::Args;
+use serde::Serialize;
 
-use super::print;
+use super::{
+    fields::{self, Picked},
+    print,
+};
 use crate::{
-    cli::{Session, input},
-    model::{Error, Result, TaskSort},
-    ops::task::{ListTasks, Selection},
+    cli::{Session, input, table::page_note},
+    model::{Brief, Card, Error, Result, TaskSort},
+    ops::task::{ListTasks, Page, Selection},
 };
 
 #[derive(Args)]
@@ -38,6 +42,15 @@ pub(in crate::cli) struct ListArgs {
     /// From this source
     #[arg(long)]
     source: Option<String>,
+    /// Words in the title or description, in any order; or a task's number
+    #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+    search: Option<String>,
+    /// Only ref, title, status, priority and who has it: about a tenth of the JSON
+    #[arg(long, conflicts_with = "fields")]
+    brief: bool,
+    /// Only these keys of each task, such as ref,title,labels
+    #[arg(long, value_name = "KEYS")]
+    fields: Vec<String>,
     /// Only tasks that are ready to be taken
     #[arg(long)]
     ready: bool,
@@ -65,11 +78,12 @@ impl ListArgs {
             priorities: input::each(&self.priority)?,
             assignee: set(self.assignee).or(self.unassigned.then(String::new)),
             labels: input::names(&self.label),
-            actor_kind: set(self.actor_kind).map(|kind| kind.parse()).transpose()?,
+            actor_kind: input::filter(self.actor_kind)?,
             actor_name: set(self.actor_name),
             source: set(self.source),
             ready: self.ready.then_some(true),
             include_archived: self.include_archived,
+            search: self.search,
         };
         let sort = set(self.sort).map_or(Ok(TaskSort::default()), |sort| sort.parse()).unwrap_or_else(
             |unknown: Error| {
@@ -81,8 +95,35 @@ impl ListArgs {
         );
         let limit = input::limit(self.limit);
         let offset = limit.map_or(0, |_| self.offset);
-        session.show(ListTasks { selection, sort, offset, limit }, |list, canvas| {
-            print::list(list, offset, canvas)
-        })
+        let names = input::names(&self.fields);
+        if !names.is_empty() {
+            fields::check(&names)?;
+        }
+        let list = session.read(ListTasks { selection, sort, offset, limit })?;
+        let page = &list.page;
+        let noted = |lines: Vec<_>, canvas: crate::render::task::Canvas| {
+            lines.into_iter().chain(page_note(page, offset, canvas)).collect()
+        };
+        if !names.is_empty() {
+            let tasks: Vec<_> = list.tasks.iter().map(|task| Picked::from(task, &names)).collect();
+            session.output.show(&Listed { page, tasks }, |list, canvas| {
+                noted(fields::lines(&list.tasks, &names, canvas), canvas)
+            })
+        } else if self.brief && session.output.json {
+            session.output.show(&Listed { page, tasks: Brief::list(&list.tasks) }, |_, _| Vec::new())
+        } else {
+            session.output.show(&list, |list, canvas| {
+                noted(
+                    print::cards(&list.tasks.iter().map(Card::from).collect::<Vec<_>>(), true, canvas),
+                    canvas,
+                )
+            })
+        }
     }
+}
+
+#[derive(Serialize)]
+struct Listed<'a, T> {
+    page: &'a Page,
+    tasks: Vec<T>,
 }

@@ -1,6 +1,7 @@
 //! `backlog task`
 
 mod edit;
+mod fields;
 mod list;
 pub(super) mod print;
 

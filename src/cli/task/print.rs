@@ -5,7 +5,7 @@ use ratatui::{style::Style, text::Span};
 use crate::{
     cli::table::{blocks, cell, entry, table},
     model::{Card, Task, Wait, text},
-    ops::task::{Next, TaskList, Tree, TreeNode},
+    ops::task::{Next, Tree, TreeNode},
     render::{
         Line, Theme, fit, plain, span,
         task::{Canvas, joined},
@@ -64,20 +64,6 @@ pub(in crate::cli) fn cards(cards: &[Card], with_status: bool, canvas: Canvas) -
         cards.iter().map(row),
         "No tasks.",
     )
-}
-
-pub(super) fn list(list: &TaskList, offset: usize, canvas: Canvas) -> Vec<Line> {
-    let mut lines = cards(&list.tasks.iter().map(Card::from).collect::<Vec<_>>(), true, canvas);
-    let (count, total) = (list.page.count, list.page.total);
-    if count < total {
-        let next = if offset + count < total {
-            format!("--offset {} for more, or ", offset + count)
-        } else {
-            String::new()
-        };
-        lines.push(canvas.theme.muted(format!("{count} of {total}; pass {next}--limit 0 for all")).into());
-    }
-    lines
 }
 
 pub(super) fn task(task: &Task, canvas: Canvas) -> Vec<Line> {

@@ -2,6 +2,7 @@
 
 mod choice;
 mod documents;
+mod indexing;
 mod present;
 mod reader;
 mod readiness;

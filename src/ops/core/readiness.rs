@@ -47,10 +47,10 @@ impl Reader<'_> {
         Ok(waits)
     }
 
-    /// The lane of a task in To do that is on the board, and of any other the lane that it has.
+    /// The lane that the task belongs in.
     pub(in crate::ops) fn settled_lane(&self, task: &TaskRow) -> Result<Lane> {
         if task.status != Status::Todo || !task.standing().is_open() {
-            return Ok(task.lane);
+            return Ok(super::task_writes::lane_of(task));
         }
         Ok(if self.waits(task)?.is_empty() { Lane::Active } else { Lane::Waiting })
     }

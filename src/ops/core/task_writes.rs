@@ -39,7 +39,7 @@ pub(in crate::ops) fn field_name(column: &'static str) -> Option<&'static str> {
 }
 
 /// The task's lane as far as its own row tells. Whether it waits is settled afterwards.
-fn lane_of(task: &TaskRow) -> Lane {
+pub(super) fn lane_of(task: &TaskRow) -> Lane {
     match task.lane {
         _ if !task.live => Lane::Deleted,
         _ if task.archived_at.is_some() => Lane::Archived,
@@ -63,11 +63,7 @@ impl Writer<'_> {
         if task.parent.is_some() {
             self.pending.relinked.insert(task.key);
         }
-        self.announce(
-            Subject::task(&task),
-            EventAction::Created,
-            format!("Created task {} ({})", quote(&task.title), task.key),
-        )?;
+        self.note_text(&task, true);
         Ok(task)
     }
 
@@ -92,6 +88,7 @@ impl Writer<'_> {
             self.announce_changes(before, &after, fields)?;
         }
         self.store.update_task(before, &after)?;
+        self.note_task_text(before, &after)?;
         self.note_consequences(before, &after, also)?;
         Ok(after)
     }

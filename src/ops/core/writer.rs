@@ -1,7 +1,7 @@
 //! One write: its changes, each logged for undo, and its events.
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     ops::Deref,
 };
 
@@ -20,6 +20,7 @@ pub struct Writer<'a> {
     /// How many changes have been logged for undo.
     steps: u32,
     logging: bool,
+    announcing: bool,
     headline: Option<Headline>,
     /// Made by this write. Undo hides such a task whole, so nothing under it needs logging.
     pub(super) new_tasks: HashSet<TaskNumber>,
@@ -35,6 +36,8 @@ pub(super) struct Pending {
     pub unsettled: BTreeSet<TaskNumber>,
     /// Tasks below which the same holds for every task.
     pub trees: BTreeSet<TaskNumber>,
+    /// Rows to index for search, and whether each is new.
+    pub texts: BTreeMap<(Table, i64), bool>,
 }
 
 /// The write's first event, which stands for it in undo's messages, and how many more are like it.
@@ -83,6 +86,7 @@ impl<'a> Writer<'a> {
             operation,
             steps: 0,
             logging: true,
+            announcing: true,
             headline: None,
             new_tasks: HashSet::new(),
             pending: Pending::default(),
@@ -108,6 +112,7 @@ impl<'a> Writer<'a> {
         }
         let reply = work(&mut self)?;
         self.settle()?;
+        self.update_index()?;
         // A write that changed nothing leaves no trace, so undo never spends a step on it.
         if let Some(Headline { event, more }) = self.headline {
             let kept_reply = caller.request_id.as_ref().map(|_| serde_json::to_value(&reply).map(Json));
@@ -143,23 +148,42 @@ impl<'a> Writer<'a> {
         outcome
     }
 
+    /// Runs `work` without logging events.
+    pub(in crate::ops) fn silently<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let was = std::mem::replace(&mut self.announcing, false);
+        let outcome = work(self);
+        self.announcing = was;
+        outcome
+    }
+
+    pub(in crate::ops) fn has_changed_anything(&self) -> bool {
+        self.steps > 0
+    }
+
+    pub(in crate::ops) fn operation(&self) -> Key<OperationRow> {
+        self.operation
+    }
+
     /// Runs `work` to see what it would do, and takes all of it back.
     pub(in crate::ops) fn rehearse<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let value =
             self.reader.store.rehearse(|| work(self).and_then(|value| self.settle().map(|()| value)))?;
-        self.headline = None;
+        (self.headline, self.pending) = (None, Pending::default());
         Ok(value)
     }
 
     pub(in crate::ops) fn create<R: Record>(&mut self, row: R) -> Result<R> {
-        let row = self.store.insert(row)?;
-        self.log_creation(&row)?;
-        Ok(row)
+        self.create_under(None, row)
     }
 
     /// Creates a row that belongs to `task`, if there is one.
     pub(in crate::ops) fn create_under<R: Record>(&mut self, task: Option<TaskNumber>, row: R) -> Result<R> {
-        if task.is_some_and(|task| self.is_new(task)) { self.store.insert(row) } else { self.create(row) }
+        let row = self.store.insert(row)?;
+        self.note_text(&row, true);
+        if !task.is_some_and(|task| self.is_new(task)) {
+            self.log_creation(&row)?;
+        }
+        Ok(row)
     }
 
     pub(in crate::ops) fn is_new(&self, task: TaskNumber) -> bool {
@@ -172,6 +196,7 @@ impl<'a> Writer<'a> {
             self.forget_projects();
         }
         self.store.update(before, after)?;
+        self.note_text(after, false);
         self.log_update(before, after)
     }
 
@@ -207,6 +232,9 @@ impl<'a> Writer<'a> {
         summary: String,
         detail: EventDetail,
     ) -> Result<()> {
+        if !self.announcing {
+            return Ok(());
+        }
         let event = EventRow {
             key: Key::NEW,
             id: self.new_id(),
@@ -221,7 +249,7 @@ impl<'a> Writer<'a> {
             detail: Json(detail),
             summary,
         };
-        let event = self.store.insert(event)?;
+        let event = self.store.insert_event(event)?;
         match &mut self.headline {
             Some(first) if (first.event.entity, first.event.action) == (event.entity, event.action) => {
                 first.more += 1
@@ -233,11 +261,12 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// A project or label that is made along the way is not what a write is about; an import is.
+/// What is made along with a task is not what a write is about, nor is each task of an import.
 fn weight(event: &EventRow) -> u8 {
     match (event.entity, event.action) {
         (Entity::Project | Entity::Label, EventAction::Created) => 0,
-        (_, EventAction::Imported) => 2,
-        _ => 1,
+        (Entity::Label, _) | (Entity::Plan, EventAction::Created) => 1,
+        (_, EventAction::Imported) => 3,
+        _ => 2,
     }
 }

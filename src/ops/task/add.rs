@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     model::{
-        DocumentKind, Error, Rank, Result, Status, Task, TaskNumber, TaskRef,
+        DocumentKind, Error, EventAction, Rank, Result, Status, Task, TaskNumber, TaskRef,
         import::{TaskFields, TaskRecord},
         limits,
+        text::quote,
     },
-    ops::{Command, Reader, Writer},
+    ops::{Command, Reader, Writer, core::Subject},
     store::{Json, Key, Lane, ProjectRow, TaskRow, TaskTextRow},
 };
 
@@ -135,6 +136,11 @@ impl Writer<'_> {
         for label in fields.labels.iter().filter(|label| !label.trim().is_empty()) {
             self.attach_label(&task, label)?;
         }
+        self.announce(
+            Subject::task(&task),
+            EventAction::Created,
+            format!("Created task {} ({key})", quote(&task.title)),
+        )?;
         for plan in fields.plans {
             self.add_document(project, Some(key), plan)?;
         }

@@ -1,12 +1,17 @@
 //! Lists of tasks.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{ActorKind, Priority, Result, Status, Task, TaskSort, TaskType},
-    ops::{Query, Reader},
-    store::{Lane, LaneSize, TaskFilter, Window},
+    model::{
+        ActorKind, Priority, Result, Status, Task, TaskNumber, TaskSort, TaskType,
+        search::{SearchQuery, Searched},
+    },
+    ops::{Query, Reader, core::Detail},
+    store::{Among, Lane, LaneSize, TaskFilter, Window},
 };
 
 /// Conditions that all hold. Within a list any entry may match, and an empty list sets no condition.
@@ -26,11 +31,13 @@ pub struct Selection {
     /// Only tasks in To do that are ready, or, if false, that wait.
     pub ready: Option<bool>,
     pub include_archived: bool,
+    /// Words in the title or the description.
+    pub search: Option<String>,
 }
 
 impl Selection {
-    /// The store's filter for those of `lanes` that the selection covers.
-    pub(in crate::ops) fn filter(&self, lanes: &[LaneSize]) -> TaskFilter {
+    /// The store's filter for those of `lanes`, which are all of their projects' lanes, that the selection covers.
+    pub(in crate::ops) fn filter(&self, reader: &Reader, lanes: &[LaneSize]) -> Result<TaskFilter> {
         let covers = |lane: &&LaneSize| {
             let state_fits = match self.ready {
                 Some(ready) => {
@@ -41,7 +48,13 @@ impl Selection {
             };
             state_fits && (self.statuses.is_empty() || self.statuses.contains(&lane.status))
         };
-        TaskFilter {
+        Ok(TaskFilter {
+            among: self
+                .search
+                .as_deref()
+                .filter(|text| !text.trim().is_empty())
+                .map(|text| matches(reader, text, lanes))
+                .transpose()?,
             lanes: lanes.iter().filter(covers).copied().collect(),
             newest_first: !self.statuses.is_empty()
                 && self.statuses.iter().all(|status| *status == Status::Done),
@@ -52,8 +65,20 @@ impl Selection {
             actor_kind: self.actor_kind,
             actor_name: self.actor_name.clone(),
             source: self.source.clone(),
-        }
+        })
     }
+}
+
+fn matches(reader: &Reader, text: &str, lanes: &[LaneSize]) -> Result<Among> {
+    let projects: BTreeSet<_> = lanes.iter().map(|lane| lane.project).collect();
+    let (query, mut tasks) = (SearchQuery::parse(text), Vec::new());
+    for project in projects {
+        reader
+            .store
+            .each_match(&query, Some(project), Some(Searched::Task), |hit| tasks.push(TaskNumber(hit.row)))?;
+    }
+    tasks.sort();
+    Ok(Among { tasks: tasks.into(), lanes: lanes.to_vec() })
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -85,9 +110,27 @@ impl Query for ListTasks {
     type Reply = TaskList;
 
     fn run(self, reader: &Reader) -> Result<TaskList> {
-        let filter = self.selection.filter(&reader.store.lanes(reader.scope()?)?);
+        let filter = self.selection.filter(reader, &reader.store.lanes(reader.scope()?)?)?;
         let window = Window { offset: self.offset, limit: self.limit.unwrap_or(usize::MAX) };
-        let (numbers, total) = reader.store.list_tasks(&filter, self.sort, window)?;
-        Ok(TaskList { page: Page { count: numbers.len(), total }, tasks: reader.present_tasks(&numbers)? })
+        let text = self.selection.search.as_deref().unwrap_or_default();
+        let Some(named) = reader.task_named_by(text)? else {
+            let (numbers, total) = reader.store.list_tasks(&filter, self.sort, window)?;
+            return Ok(TaskList {
+                page: Page { count: numbers.len(), total },
+                tasks: reader.present_tasks(&numbers)?,
+            });
+        };
+        // A task that is asked for by number comes first whatever the filters. A bare number may also be a word, as 404 is.
+        let is_word = text.trim().bytes().all(|byte| byte.is_ascii_digit());
+        let everything = Window { offset: 0, limit: usize::MAX };
+        let mut numbers =
+            if is_word { reader.store.list_tasks(&filter, self.sort, everything)?.0 } else { Vec::new() };
+        numbers.retain(|number| *number != named.key);
+        numbers.insert(0, named.key);
+        let page = numbers.iter().skip(window.offset).take(window.limit);
+        let tasks: Vec<_> = page
+            .map(|number| reader.present_task(reader.store.get(*number)?, Detail::Single))
+            .collect::<Result<_>>()?;
+        Ok(TaskList { page: Page { count: tasks.len(), total: numbers.len() }, tasks })
     }
 }

@@ -64,12 +64,15 @@ impl NextTask {
     fn find(&self, reader: &Reader) -> Result<Result<TaskRow, Next>> {
         const EXPLAINED: usize = 10;
         let lanes = Self::lanes(reader)?;
-        if let Some(first) = reader.store.first_task(&self.selection(true).filter(&lanes))? {
+        if let Some(first) = reader.store.first_task(&self.selection(true).filter(reader, &lanes)?)? {
             return Ok(Ok(reader.store.get(first)?));
         }
         let window = Window { offset: 0, limit: EXPLAINED };
-        let (waiting, total) =
-            reader.store.list_tasks(&self.selection(false).filter(&lanes), TaskSort::Priority, window)?;
+        let (waiting, total) = reader.store.list_tasks(
+            &self.selection(false).filter(reader, &lanes)?,
+            TaskSort::Priority,
+            window,
+        )?;
         let size = |status| {
             lanes
                 .iter()

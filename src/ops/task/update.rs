@@ -28,6 +28,8 @@ pub struct TaskChanges {
     pub external_ref: Option<String>,
     pub project_path: Option<String>,
     pub parent: Option<Clearable<TaskRef>>,
+    pub add_labels: Vec<String>,
+    pub remove_labels: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,11 +41,19 @@ pub struct UpdateTask {
     pub if_rev: Option<u32>,
 }
 
+impl UpdateTask {
+    pub fn of(task: impl Into<TaskRef>, changes: TaskChanges) -> Self {
+        Self { task: task.into(), changes, if_rev: None }
+    }
+}
+
 impl Command for UpdateTask {
     type Reply = Task;
 
     fn run(mut self, writer: &mut Writer) -> Result<Task> {
         let before = writer.task(self.task)?;
+        let (added, removed) =
+            (std::mem::take(&mut self.changes.add_labels), std::mem::take(&mut self.changes.remove_labels));
         let mut texts = None;
         if let Some(description) = self.changes.description.take() {
             limits::text("description", &description)?;
@@ -59,6 +69,7 @@ impl Command for UpdateTask {
             writer.save(stored, new)?;
         }
         writer.save_tree(&before, after, texts.map(|_| Also::Description))?;
+        writer.relabel(&before, &added, &removed)?;
         writer.reply_task(before.key)
     }
 }

@@ -210,3 +210,15 @@ CREATE TABLE events (
     summary TEXT NOT NULL
 );
 CREATE INDEX events_task ON events (task);
+
+-- How many events there are of each sort, for totals. Project 0 is the workspace itself.
+CREATE TABLE event_counts (
+    project INTEGER NOT NULL,
+    entity TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    PRIMARY KEY (project, entity, actor)
+) WITHOUT ROWID;
+
+-- Words are folded before they get here. A rowid packs a project, a kind and a row's key.
+CREATE VIRTUAL TABLE search USING fts5 (title, body, content = '', contentless_delete = 1, tokenize = 'ascii');

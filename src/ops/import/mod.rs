@@ -1,17 +1,19 @@
 //! The one importer. Readers of other tools' files feed it neutral records.
 
+mod native;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Reader, Writer, core::Subject, project::AddProject};
 use crate::{
     model::{
-        Alias, Entity, Error, EventAction, Result, TaskNumber,
+        Alias, Entity, Error, ErrorCode, EventAction, Result, TaskNumber,
         import::{Item, LinkKind, LinkRecord, MemoryRecord, Record, TaskRecord},
         limits::SUBTASK_DEPTH,
         text::{count, quote},
     },
-    store::{Key, ProjectRow, TaskRow},
+    store::{Key, LabelRow, ProjectRow, TaskRow},
 };
 
 /// One transaction and one step for undo. A record that was imported before is skipped.
@@ -19,9 +21,20 @@ use crate::{
 pub struct Import {
     /// The kind of source, such as `beads`. Foreign ids are unique within it.
     pub source: String,
-    /// Whether to make the target project if there is none.
-    pub create_project: bool,
+    pub target: Target,
     pub dry_run: bool,
+}
+
+/// Which project the records go to.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    /// The caller's, which must exist.
+    Existing,
+    /// The caller's, which is made if need be.
+    ExistingOrNew,
+    /// The source names its own, which are matched by alias.
+    Own,
 }
 
 /// The counts are of what was created.
@@ -29,7 +42,7 @@ pub struct Import {
 #[serde(default)]
 #[serde(rename_all = "PascalCase")]
 pub struct ImportReport {
-    /// The alias of the target project.
+    /// The aliases of the target projects.
     pub project: String,
     pub projects: usize,
     pub tasks: usize,
@@ -38,7 +51,12 @@ pub struct ImportReport {
     pub labels: usize,
     pub dependencies: usize,
     pub subtasks: usize,
+    pub docs: usize,
     pub memory: usize,
+    pub attachments: usize,
+    pub events: usize,
+    /// Tasks whose numbers were taken here.
+    pub renumbered: Vec<Renumbered>,
     /// Records that were already on the board.
     pub skipped: usize,
     /// Records that were left out, each with its place and the cause.
@@ -60,6 +78,12 @@ pub struct DanglingLink {
     pub kind: LinkKind,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Renumbered {
+    pub from: TaskNumber,
+    pub to: TaskNumber,
+}
+
 impl Import {
     pub(super) fn run(
         self,
@@ -78,16 +102,24 @@ impl Import {
         writer: &mut Writer,
         records: &mut dyn Iterator<Item = Result<Record>>,
     ) -> Result<ImportReport> {
-        let projects_before = writer.store.projects()?.len();
+        let (projects_before, labels_before) =
+            (writer.store.count_live::<ProjectRow>()?, writer.store.count_live::<LabelRow>()?);
         let project = self.target(writer)?;
-        let labels_before = writer.store.labels_of_project(project.key)?.len();
+        let alias = project.as_ref().map(|project| project.alias.to_string());
         let report = ImportReport {
-            project: project.alias.to_string(),
+            project: alias.unwrap_or_default(),
             dry_run: self.dry_run,
             ..ImportReport::default()
         };
-        let mut importer =
-            Importer { writer, source: &self.source, project: project.key, report, links: Vec::new() };
+        let key = project.as_ref().map(|project| project.key);
+        let mut importer = Importer {
+            writer,
+            source: &self.source,
+            project: key,
+            restored: Default::default(),
+            report,
+            links: Vec::new(),
+        };
         for record in records {
             importer.take(record?)?;
         }
@@ -95,35 +127,44 @@ impl Import {
         importer.break_cycles()?;
 
         let mut report = importer.report;
-        report.projects = writer.store.projects()?.len() - projects_before;
-        report.labels = writer.store.labels_of_project(project.key)?.len() - labels_before;
-        if report.tasks + report.memory > 0 {
-            let summary = format!("Imported {} from {}", count(report.tasks, "task"), self.source);
+        report.projects = writer.store.count_live::<ProjectRow>()? - projects_before;
+        report.labels = writer.store.count_live::<LabelRow>()? - labels_before;
+        if writer.has_changed_anything() {
+            let subject = match project {
+                Some(project) => Subject::in_project(project.key, Entity::Project, project.id),
+                None => Subject { project: None, task: None, entity: Entity::Workspace, id: writer.new_id() },
+            };
             writer.announce(
-                Subject::in_project(project.key, Entity::Project, project.id),
+                subject,
                 EventAction::Imported,
-                summary,
+                format!("Imported {} from {}", count(report.tasks, "task"), self.source),
             )?;
         }
         Ok(report)
     }
 
-    fn target(&self, writer: &mut Writer) -> Result<ProjectRow> {
-        match writer.caller.project.named.as_deref() {
-            _ if !self.create_project => writer.required_project(),
-            Some(name) if !name.is_empty() && writer.find_project(name)?.is_none() => {
+    fn target(&self, writer: &mut Writer) -> Result<Option<ProjectRow>> {
+        let project = match (self.target, writer.caller.project.named.as_deref()) {
+            (Target::Own, _) => return Ok(None),
+            (Target::ExistingOrNew, Some(name))
+                if !name.is_empty() && writer.find_project(name)?.is_none() =>
+            {
                 writer.add_project(AddProject::new(name.parse::<Alias>()?))
             }
-            None if writer.store.projects()?.is_empty() || writer.is_astray()? => writer.add_project_here(),
+            (Target::ExistingOrNew, None) if writer.store.projects()?.is_empty() || writer.is_astray()? => {
+                writer.add_project_here()
+            }
             _ => writer.required_project(),
-        }
+        };
+        project.map(Some)
     }
 }
 
 struct Importer<'a, 'w> {
     writer: &'a mut Writer<'w>,
     source: &'a str,
-    project: Key<ProjectRow>,
+    project: Option<Key<ProjectRow>>,
+    restored: native::Restored,
     report: ImportReport,
     /// Links wait until the end, because they may point forwards. Each task comes with its foreign id.
     links: Vec<(TaskNumber, String, Vec<LinkRecord>)>,
@@ -134,43 +175,47 @@ impl Importer<'_, '_> {
         format!("{}:{foreign_id}", self.source)
     }
 
-    fn take(&mut self, Record { at, item }: Record) -> Result<()> {
-        let fault = match &item {
-            Item::Task(task) => task.check().err().map(|error| error.message),
-            Item::Memory(entry) => entry.check().err().map(|error| error.message),
-            Item::Unreadable(cause) => Some(cause.clone()),
-        };
-        match (fault, item) {
-            (None, Item::Task(task)) => self.take_task(&at, *task).map_err(|error: Error| error.at(&at)),
-            (None, Item::Memory(entry)) => self.take_memory(entry),
-            (fault, _) => {
-                self.report.errors.push(format!("{at}: {}", fault.unwrap_or_default()));
-                Ok(())
-            }
-        }
+    fn project(&self) -> Result<Key<ProjectRow>> {
+        self.project.ok_or_else(|| Error::invalid("it belongs to no project", "import it by itself"))
     }
 
-    fn take_task(&mut self, at: &str, mut record: TaskRecord) -> Result<()> {
+    /// A record that is invalid is left out before any of it is written. Any other error ends the import.
+    fn take(&mut self, Record { at, item }: Record) -> Result<()> {
+        let outcome = match item {
+            Item::Task(task) => self.take_task(*task),
+            Item::Memory(entry) => self.take_memory(entry),
+            Item::Entry(entry) => self.take_entry(entry),
+            Item::Unreadable(cause) => Err(Error::invalid(cause, "")),
+        };
+        match outcome.map_err(|error| error.at(&at)) {
+            Err(error) if error.code == ErrorCode::Invalid => self.report.errors.push(error.message),
+            outcome => outcome?,
+        }
+        Ok(())
+    }
+
+    fn take_task(&mut self, mut record: TaskRecord) -> Result<()> {
+        record.check()?;
+        let project = self.project()?;
         let foreign_id = record.foreign_id.take();
         let key = foreign_id.as_deref().map(|id| self.key(id));
         if let Some(key) = &key
-            && let Some(earlier) = self.writer.store.task_with_key(self.project, key)?
+            && let Some(earlier) = self.writer.store.task_with_key(project, key)?
         {
             if self.writer.is_new(earlier) {
-                self.report.errors.push(format!(
-                    "{at}: an earlier record has the same id, {}",
-                    quote(&foreign_id.unwrap_or_default())
+                return Err(Error::invalid(
+                    format!("an earlier record has the same id, {}", quote(&foreign_id.unwrap_or_default())),
+                    "",
                 ));
-            } else {
-                self.report.skipped += 1;
             }
+            self.report.skipped += 1;
             return Ok(());
         }
         self.report.tasks += 1;
         self.report.plans += record.fields.plans.len();
         self.report.comments += record.comments.len();
         let links = std::mem::take(&mut record.links);
-        let task = self.writer.add_task(self.project, record, key, None)?;
+        let task = self.writer.add_task(project, record, key, None)?;
         if !links.is_empty() {
             self.links.push((task.key, foreign_id.unwrap_or_default(), links));
         }
@@ -179,19 +224,27 @@ impl Importer<'_, '_> {
 
     fn take_memory(&mut self, entry: MemoryRecord) -> Result<()> {
         if let Some(theme) = &entry.key
-            && self.writer.store.memory_on_theme(self.project, theme)?.is_some()
+            && self.writer.store.memory_on_theme(self.project()?, theme)?.is_some()
         {
             self.report.skipped += 1;
             return Ok(());
         }
+        self.writer.add_memory(self.project()?, entry)?;
         self.report.memory += 1;
-        self.writer.add_memory(self.project, entry).map(drop)
+        Ok(())
+    }
+
+    fn linked_task(&self, foreign_id: &str) -> Result<Option<TaskNumber>> {
+        match self.project {
+            Some(project) => self.writer.store.task_with_key(project, &self.key(foreign_id)),
+            None => Ok(foreign_id.parse().ok().and_then(|id| self.restored.tasks.get(&id).copied())),
+        }
     }
 
     fn link(&mut self) -> Result<()> {
         for (task, from, links) in std::mem::take(&mut self.links) {
             for LinkRecord { kind, target } in links {
-                match (self.writer.store.task_with_key(self.project, &self.key(&target))?, kind) {
+                match (self.linked_task(&target)?, kind) {
                     (None, _) => self.report.dangling_links.push(DanglingLink {
                         task,
                         from: from.clone(),

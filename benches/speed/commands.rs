@@ -1,0 +1,126 @@
+//! The command line's rows: whole processes, with `--json`.
+
+use crate::{
+    Bench, Target,
+    measure::{Sample, Unit, time, time_and_memory},
+    seed::{COMMON_WORD, RARE_WORD, Random},
+};
+
+/// In a command, `{task}` is a random task, `{new}` one that the benchmark added, `{run}` the run's
+/// number, `{text}` 600 bytes of text, and `{plan}`, `{doc}`, `{memory}` and `{file}` are ids.
+const READS: &[(&str, Option<f64>)] = &[
+    ("task show {task}", Some(1.25)),
+    ("task list", Some(1.5)),
+    ("task list --brief", Some(1.5)),
+    ("task list --ready", Some(1.5)),
+    ("task list --status done", Some(1.5)),
+    ("task list --status todo --type bug", None),
+    ("task list --label area7", None),
+    ("task list --sort updated", None),
+    ("task next", Some(1.5)),
+    ("task tree 50", None),
+    ("search {rare}", Some(1.5)),
+    ("task list --search {rare}", Some(1.5)),
+    ("search {common}", Some(3.0)),
+    ("task list --search {common}", Some(3.0)),
+    ("board", Some(3.0)),
+    ("context {task}", Some(3.0)),
+    ("context", Some(3.0)),
+    ("activity", None),
+    ("comment list --task {task}", None),
+    ("plan show {plan}", None),
+    ("doc show {doc}", None),
+    ("memory list", None),
+    ("label list", None),
+    ("project list", None),
+    ("attachment fetch {file} --out -", None),
+    ("sync", None),
+    ("profile list", None),
+    ("schema", None),
+    ("version", None),
+];
+
+const WRITES: &[(&str, Option<f64>)] = &[
+    ("task add Title{run} -d {text} --label area1", Some(1.1)),
+    ("task update {new} --priority 2", None),
+    ("task rank {new} --top", None),
+    ("dep add {new} --needs 1", None),
+    ("task move {new} --status review", Some(1.1)),
+    ("task next --claim --as ai:bench", Some(1.1)),
+    ("comment add {text} --task {task}", Some(1.1)),
+    ("plan add --task {task} --title Plan --content {text}", None),
+    ("doc update {doc} --content {text}", None),
+    ("memory set theme {text}", None),
+    ("label attach area2 --task {new}", None),
+    ("attachment add note.txt --task {task}", None),
+    ("task archive {new}", None),
+    ("undo", None),
+];
+
+/// Their targets are set for 10,000 tasks.
+const REPORTS: &[(&str, Option<f64>)] = &[
+    ("doctor project", Some(50.0)),
+    ("activity analyze --since all", Some(50.0)),
+    ("doctor check", None),
+    ("doctor backup --to {run}.db", None),
+];
+
+pub fn run(bench: &mut Bench) {
+    bulk(bench, "import issues.jsonl");
+    std::fs::write(bench.folder.join("note.txt"), "note").unwrap();
+    let id = |args: &[&str]| bench.json(args)["id"].as_str().unwrap().to_owned();
+    let ids = [
+        ("{plan}", id(&["plan", "add", "--task", "1", "--title", "Plan", "--content", "Steps"])),
+        ("{doc}", id(&["doc", "add", "--title", "Doc", "--content", "Text"])),
+        ("{file}", id(&["attachment", "add", "note.txt", "--task", "1"])),
+        ("{rare}", RARE_WORD.to_owned()),
+        ("{common}", COMMON_WORD.to_owned()),
+    ];
+    let mut random = Random(7);
+    for (rows, unit, runs) in [(READS, Unit::R, 61), (REPORTS, Unit::R, 3), (WRITES, Unit::W, 61)] {
+        for (line, most) in rows {
+            let name = format!(
+                "`{}`",
+                line.replace(['{', '}'], "").replace("Titlerun", "title").replace("run.db", "file")
+            );
+            // Later writes work on the tasks that the first one adds.
+            if !bench.table.wants(&name) && !line.starts_with("task add") {
+                continue;
+            }
+            let sample = bench.floor.compare(unit, runs, |run| {
+                let changing = [
+                    ("{task}", (1 + random.below(bench.tasks)).to_string()),
+                    ("{new}", (bench.tasks + 1 + run).to_string()),
+                    ("{run}", run.to_string()),
+                    ("{text}", random.text(600)),
+                ];
+                let fill = |word: &str| {
+                    ids.iter()
+                        .chain(&changing)
+                        .fold(word.to_owned(), |word, (mark, value)| word.replace(mark, value))
+                };
+                time(bench.backlog(line.split(' ').map(fill)).arg("--json"))
+            });
+            let most = most.filter(|_| rows != REPORTS || bench.tasks <= 10_000);
+            bench.table.add(&name, Target(most, if unit == Unit::R { "R" } else { "W" }), sample);
+        }
+    }
+    for line in ["export --format json", "export --format csv", "export --format jsonl"] {
+        if bench.table.wants(line) {
+            bulk(bench, line);
+        }
+    }
+    for (name, args, most) in [
+        ("`task list --brief`, size", &["task", "list", "--brief"][..], 8.0),
+        ("`context`, size", &["context"], 8.0),
+    ] {
+        let bytes = bench.backlog(args).arg("--json").output().unwrap().stdout.len();
+        bench.table.add(name, Target(Some(most), "KB"), Sample::Amount(bytes as f64 / 1000.0));
+    }
+}
+
+fn bulk(bench: &mut Bench, line: &str) {
+    let (elapsed, memory) = time_and_memory(&mut bench.backlog(line.split(' ')));
+    bench.table.add(&format!("`{line}`"), Target(Some(2_000.0), "R"), bench.floor.against(elapsed));
+    bench.table.add(&format!("`{line}`, memory"), Target(Some(150.0), "MB"), Sample::Amount(memory));
+}

@@ -1,0 +1,14 @@
+//! `backlog mcp serve`: the board as tools for an agent, over standard input and output.
+
+mod notes;
+mod server;
+mod tasks;
+mod tool;
+
+pub use server::serve;
+
+use self::tool::Tool;
+
+fn tools() -> Vec<Tool> {
+    tasks::tools().into_iter().chain(notes::tools()).collect()
+}

@@ -1,0 +1,138 @@
+//! Every operation by name, with the JSON Schemas of its request and its reply.
+
+use std::collections::BTreeMap;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
+use serde::Serialize;
+
+use super::{
+    Command, Query, activity, attachment, board, comment, context, dependency, doc, doctor, import, insight,
+    label, memory, plan, project, search, task, undo,
+};
+use crate::model::{Attachment, Error};
+
+pub struct Operation {
+    pub name: &'static str,
+    pub writes: bool,
+    request: fn(&mut SchemaGenerator) -> Schema,
+    reply: fn(&mut SchemaGenerator) -> Schema,
+}
+
+const fn operation<Request: JsonSchema, Reply: JsonSchema>(name: &'static str, writes: bool) -> Operation {
+    Operation {
+        name,
+        writes,
+        request: SchemaGenerator::subschema_for::<Request>,
+        reply: SchemaGenerator::subschema_for::<Reply>,
+    }
+}
+
+const fn query<Q: Query>(name: &'static str) -> Operation {
+    operation::<Q, Q::Reply>(name, false)
+}
+
+const fn command<C: Command>(name: &'static str) -> Operation {
+    operation::<C, C::Reply>(name, true)
+}
+
+pub const OPERATIONS: &[Operation] = &[
+    query::<activity::ListEvents>("activity"),
+    query::<insight::Analyze>("activity_analyze"),
+    operation::<attachment::AddAttachment, Attachment>("attachment_add", true),
+    command::<attachment::DeleteAttachment>("attachment_delete"),
+    query::<attachment::ListAttachments>("attachment_list"),
+    query::<attachment::ShowAttachment>("attachment_show"),
+    query::<board::ShowBoard>("board"),
+    query::<board::ViewBoard>("board_view"),
+    command::<comment::AddComment>("comment_add"),
+    command::<comment::DeleteComment>("comment_delete"),
+    query::<comment::ListComments>("comment_list"),
+    query::<context::GetContext>("context"),
+    command::<dependency::AddDependencies>("dep_add"),
+    command::<dependency::RemoveDependencies>("dep_remove"),
+    command::<doc::AddDoc>("doc_add"),
+    command::<doc::AppendDoc>("doc_append"),
+    query::<doc::ListDocs>("doc_list"),
+    query::<doc::ShowDoc>("doc_show"),
+    command::<doc::UpdateDoc>("doc_update"),
+    query::<doctor::Check>("doctor_check"),
+    query::<insight::Diagnose>("doctor_project"),
+    command::<plan::DeleteDocument>("document_delete"),
+    query::<plan::ShowHistory>("document_history"),
+    operation::<import::Import, import::ImportReport>("import", true),
+    command::<label::CreateLabel>("label_create"),
+    query::<label::ListLabels>("label_list"),
+    command::<memory::AddMemory>("memory_add"),
+    command::<memory::AppendMemory>("memory_append"),
+    command::<memory::DeleteMemory>("memory_delete"),
+    query::<memory::ListMemory>("memory_list"),
+    command::<memory::SetMemory>("memory_set"),
+    command::<memory::UpdateMemory>("memory_update"),
+    command::<plan::AddPlan>("plan_add"),
+    query::<plan::ListPlans>("plan_list"),
+    query::<plan::ShowPlan>("plan_show"),
+    command::<plan::UpdatePlan>("plan_update"),
+    command::<project::AddProject>("project_add"),
+    command::<project::ArchiveProject>("project_archive"),
+    query::<project::ShowCurrentProject>("project_current"),
+    command::<project::DeleteProject>("project_delete"),
+    query::<project::ListProjects>("project_list"),
+    query::<project::ShowProject>("project_show"),
+    command::<project::StartProject>("project_start"),
+    command::<project::UpdateProject>("project_update"),
+    command::<undo::Redo>("redo"),
+    query::<search::Search>("search"),
+    command::<project::SyncProjects>("sync"),
+    command::<task::AddTask>("task_add"),
+    command::<task::ArchiveTask>("task_archive"),
+    command::<task::ClaimNext>("task_claim"),
+    command::<task::DeleteTask>("task_delete"),
+    query::<task::ListTasks>("task_list"),
+    command::<task::MoveTasks>("task_move"),
+    query::<task::NextTask>("task_next"),
+    query::<task::OpenTask>("task_open"),
+    command::<task::RankTask>("task_rank"),
+    query::<task::ShowTask>("task_show"),
+    query::<task::ShowTree>("task_tree"),
+    command::<task::UpdateTask>("task_update"),
+    command::<undo::Undo>("undo"),
+];
+
+/// One JSON Schema document: `operations` points into `$defs`.
+#[derive(Serialize)]
+pub struct Schemas {
+    #[serde(rename = "$schema")]
+    dialect: &'static str,
+    operations: BTreeMap<&'static str, Signature>,
+    /// What `--json` prints on standard error, under the key `error`.
+    error: Schema,
+    #[serde(rename = "$defs")]
+    definitions: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Serialize)]
+struct Signature {
+    writes: bool,
+    request: Schema,
+    reply: Schema,
+}
+
+pub fn schemas<'a>(operations: impl IntoIterator<Item = &'a Operation>) -> Schemas {
+    let mut generator = SchemaSettings::draft2020_12().into_generator();
+    let signature = |operation: &Operation| {
+        (
+            operation.name,
+            Signature {
+                writes: operation.writes,
+                request: (operation.request)(&mut generator),
+                reply: (operation.reply)(&mut generator),
+            },
+        )
+    };
+    Schemas {
+        dialect: "https://json-schema.org/draft/2020-12/schema",
+        operations: operations.into_iter().map(signature).collect(),
+        error: generator.subschema_for::<Error>(),
+        definitions: generator.take_definitions(true),
+    }
+}

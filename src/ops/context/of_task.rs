@@ -1,0 +1,179 @@
+//! What there is to tell about one task.
+
+use std::{cmp::Reverse, collections::HashSet};
+
+use super::{Context, Topic, budget::Part, memory_entry};
+use crate::{
+    model::{
+        Actor, ActorKind, AttachmentOwner, Comment, Memory, Result, Status, Task, TaskRef, Timestamp,
+        search::words, text,
+    },
+    ops::{Query, Reader, task::ShowTask},
+};
+
+pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(Context, Vec<Part>)> {
+    let row = reader.task(task)?;
+    let task = ShowTask { with_comments: false, ..ShowTask::whole(task) }.run(reader)?;
+    let number = task.number;
+    // No entry is shorter than this, so more could never fit.
+    let (comments, comment_count) = reader.store.latest_comments_of(number, budget / 24 + 1)?;
+    let comments: Vec<_> =
+        comments.into_iter().map(|comment| Reader::present_comment(&row, comment)).collect();
+    let part =
+        |topic, noun, share, how: String, entries| Part { topic, entries, unread: 0, noun, share, how };
+    let list_comments = format!("backlog comment list --task {number}");
+
+    let mut plans: Vec<_> = task.plans.iter().collect();
+    plans.sort_by_key(|plan| Reverse(plan.updated_at));
+    let plans = plans.iter().map(|plan| {
+        format!(
+            "**{}** (v{}, id {})\n{}",
+            plan.version.title,
+            plan.current_version,
+            plan.id,
+            plan.version.body.trim_end()
+        )
+    });
+    let links = task.links.iter().map(|link| {
+        let state = if link.archived { "archived" } else { link.status.as_str() };
+        format!("- {} {} [{state}] {}", link.relation.title(), link.number, link.title)
+    });
+    let attachments = reader.attachments(AttachmentOwner::Task(number.into()))?;
+    let attachments =
+        attachments.iter().map(|file| format!("- {} ({}, id {})", file.name, text::size(file.size), file.id));
+    let description = Some(task.description.trim_end().to_owned()).filter(|text| !text.is_empty());
+    let memory = relevant_first(reader.memory_of(row.project)?, &task);
+
+    let setback = setback(reader, &task, &comments)?;
+    let mut parts: Vec<_> = setback
+        .into_iter()
+        .map(|(topic, note)| part(topic, "note", 40, list_comments.clone(), vec![note]))
+        .collect();
+    parts.extend([
+        part(
+            Topic::Description,
+            "description",
+            35,
+            format!("backlog task show {number} --with-plans=false --with-comments=false"),
+            description.into_iter().collect(),
+        ),
+        part(Topic::Plan, "plan", 20, format!("backlog plan list --task {number}"), plans.collect()),
+        part(Topic::Tree, "related task", 10, format!("backlog task show {number}"), links.collect()),
+        Part {
+            unread: comment_count - comments.len(),
+            ..part(
+                Topic::Comments,
+                "comment",
+                18,
+                list_comments,
+                comments.iter().map(comment_entry).collect(),
+            )
+        },
+        part(
+            Topic::Attachments,
+            "attachment",
+            4,
+            format!("backlog attachment list --task {number}"),
+            attachments.collect(),
+        ),
+        part(
+            Topic::Memory,
+            "memory entry",
+            13,
+            format!("backlog memory list -p {}", task.project.alias),
+            memory.iter().map(memory_entry).collect(),
+        ),
+    ]);
+    let frame = Context {
+        project: task.project.alias.clone(),
+        task: Some(number),
+        summary: summary(&task),
+        title: task.title,
+        sections: Vec::new(),
+        omitted: Vec::new(),
+    };
+    Ok((frame, parts))
+}
+
+fn summary(task: &Task) -> String {
+    let named = |name: &str, value: &str| (!value.is_empty()).then(|| format!("{name} {value}"));
+    let labels: Vec<_> = task.labels.iter().map(|label| label.name.as_str()).collect();
+    let details = [
+        task.archived_at.map(|_| "archived".to_owned()),
+        task.holder.as_ref().map(|holder| format!("held by {holder}")),
+        named("assigned to", &task.assignee),
+        task.due_at.map(|due| format!("due {}", due.date())),
+        named("labels", &labels.join(", ")),
+        named("path", &task.project_path),
+    ];
+    let basics = [
+        task.status.to_string(),
+        task.priority.to_string(),
+        task.kind.to_string(),
+        format!("rev {}", task.rev),
+    ];
+    let waits = task.waiting_for.iter().map(ToString::to_string);
+    basics.into_iter().chain(waits).chain(details.into_iter().flatten()).collect::<Vec<_>>().join("; ")
+}
+
+fn byline(actor: &Actor, at: Timestamp) -> String {
+    format!("{actor}, {}", at.date())
+}
+
+fn comment_entry(comment: &Comment) -> String {
+    let role = comment.role.map(|role| format!("{}, ", role.badge())).unwrap_or_default();
+    format!(
+        "- **{role}{}:** {}",
+        byline(&comment.actor, comment.created_at),
+        comment.shown_body().trim_end().replace('\n', "\n  ")
+    )
+}
+
+/// The latest time that the task was sent back or handed off, unless it has been finished since.
+fn setback(reader: &Reader, task: &Task, comments: &[Comment]) -> Result<Option<(Topic, String)>> {
+    for event in reader.store.status_changes_of(task.number)? {
+        let (topic, verb) = match (event.detail.0.from, event.detail.0.to) {
+            (_, Some(Status::Done | Status::Review)) => return Ok(None),
+            (_, Some(Status::Blocked)) => (Topic::Handoff, "Moved to Blocked"),
+            (Some(Status::Review), _) if event.actor.kind == ActorKind::Human => {
+                (Topic::Rejection, "Sent back from To test")
+            }
+            _ => continue,
+        };
+        let own = comments.iter().filter(|comment| comment.actor == event.actor);
+        let nearest = own.min_by_key(|comment| comment.created_at.0.abs_diff(event.created_at.0));
+        let note = nearest.map(|comment| format!(", who wrote:\n{}", comment.shown_body().trim_end()));
+        return Ok(Some((
+            topic,
+            format!("{verb} by {}{}", byline(&event.actor, event.created_at), note.unwrap_or_default()),
+        )));
+    }
+    Ok(None)
+}
+
+/// Entries that share rare words with the task come first, and otherwise they keep their order.
+fn relevant_first(entries: Vec<Memory>, task: &Task) -> Vec<Memory> {
+    const READ: usize = 2_000;
+    let labels = task.labels.iter().map(|label| label.name.as_str());
+    let texts = [task.title.as_str(), &task.project_path, &task.description].into_iter().chain(labels);
+    let significant = |word: &str| word.len() > 2;
+    let own: HashSet<_> = texts
+        .flat_map(|text| words(text).take(READ))
+        .map(|(_, word)| word.into_owned())
+        .filter(|word| significant(word))
+        .collect();
+    let shared_with = |entry: &Memory| -> HashSet<&String> {
+        let texts = entry.tags.iter().chain(entry.key.as_deref()).chain([entry.body.as_str()]);
+        texts.flat_map(|text| words(text).take(READ)).filter_map(|(_, word)| own.get(&*word)).collect()
+    };
+    let shared: Vec<_> = entries.iter().map(shared_with).collect();
+    let mut spread = std::collections::HashMap::new();
+    shared.iter().flatten().for_each(|word| *spread.entry(*word).or_insert(0_usize) += 1);
+    let scores: Vec<usize> = shared
+        .iter()
+        .map(|words| words.iter().map(|word| 1_000 / spread.get(word).unwrap_or(&1)).sum())
+        .collect();
+    let mut scored: Vec<_> = scores.into_iter().zip(entries).collect();
+    scored.sort_by_key(|(score, _)| Reverse(*score));
+    scored.into_iter().map(|(_, entry)| entry).collect()
+}

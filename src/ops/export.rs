@@ -1,0 +1,221 @@
+//! Taking a board's contents out, one piece at a time, so that its size does not matter.
+
+use std::collections::HashMap;
+
+use super::{Reader, core::Detail, task::Selection};
+use crate::{
+    model::{
+        EventAction, Id, Rank, Result, Task, TaskNumber, TaskSort,
+        dump::{
+            AttachmentEntry, Bytes, CommentEntry, DocumentEntry, Entry, EventEntry, Header, LabelEntry,
+            MemoryEntry, ProjectEntry, TaskEntry, VersionEntry,
+        },
+    },
+    store::{
+        AttachmentRow, CommentRow, DocumentRow, EventRow, Key, LabelRow, MemoryRow, ProjectRow, TaskRow,
+        TaskTextRow, VersionRow, Window,
+    },
+};
+
+/// The unarchived tasks of the caller's project, or of all, in the board's order.
+pub(super) fn each_task(reader: &Reader, each: &mut dyn FnMut(Task) -> Result<()>) -> Result<()> {
+    let filter = Selection::default().filter(reader, &reader.store.lanes(reader.scope()?)?)?;
+    let (numbers, _) =
+        reader.store.list_tasks(&filter, TaskSort::Priority, Window { offset: 0, limit: usize::MAX })?;
+    numbers
+        .into_iter()
+        .try_for_each(|number| each(reader.present_task(reader.store.get(number)?, Detail::Listed)?))
+}
+
+/// Everything in the project that the caller names, or else in the whole workspace.
+pub(super) fn dump(reader: &Reader, each: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
+    let store = reader.store;
+    let only = reader.caller.project.named.as_ref().map_or(Ok(None), |_| reader.scope())?;
+    each(Entry::Workspace(Header { format: Header::FORMAT, last_number: store.next_task_number()?.0 - 1 }))?;
+    let mut dumper =
+        Dumper { reader, each, projects: HashMap::new(), tasks: HashMap::new(), docs: HashMap::new() };
+    store.each_row(|row: ProjectRow| {
+        if row.live && only.is_none_or(|key| key == row.key) { dumper.project(row) } else { Ok(()) }
+    })?;
+    store.each_row(|row| dumper.label(row))?;
+    store.each_row(|row| dumper.task(row))?;
+    store.each_row(|row| dumper.comment(row))?;
+    store.each_row(|row| dumper.document(row))?;
+    store.each_row(|row| dumper.memory(row))?;
+    store.each_row(|row| dumper.attachment(row))?;
+    store.each_row(
+        |row: EventRow| if row.project.is_none() && only.is_some() { Ok(()) } else { dumper.event(row) },
+    )
+}
+
+/// Passes on each row whose owner it has passed on before.
+struct Dumper<'a> {
+    reader: &'a Reader<'a>,
+    each: &'a mut dyn FnMut(Entry) -> Result<()>,
+    projects: HashMap<Key<ProjectRow>, Id>,
+    tasks: HashMap<TaskNumber, Id>,
+    docs: HashMap<Key<DocumentRow>, Id>,
+}
+
+impl Dumper<'_> {
+    fn project(&mut self, row: ProjectRow) -> Result<()> {
+        self.projects.insert(row.key, row.id);
+        let ProjectRow {
+            id,
+            alias,
+            name,
+            description,
+            repo_path,
+            close_by,
+            archived_at,
+            created_at,
+            updated_at,
+            ..
+        } = row;
+        (self.each)(Entry::Project(ProjectEntry {
+            id,
+            alias,
+            name,
+            description,
+            repo_path,
+            close_by,
+            archived_at,
+            created_at,
+            updated_at,
+        }))
+    }
+
+    fn label(&mut self, row: LabelRow) -> Result<()> {
+        let Some(&project) = self.projects.get(&row.project).filter(|_| row.live) else { return Ok(()) };
+        (self.each)(Entry::Label(LabelEntry { id: row.id, project, name: row.name, color: row.color }))
+    }
+
+    fn task(&mut self, row: TaskRow) -> Result<()> {
+        let Some(&project) = self.projects.get(&row.project).filter(|_| row.live) else { return Ok(()) };
+        let store = self.reader.store;
+        self.tasks.insert(row.key, row.id);
+        let text: TaskTextRow = store.get(row.key)?;
+        let id_of = |number| store.get::<TaskRow>(number).map(|task| task.id);
+        (self.each)(Entry::Task(Box::new(TaskEntry {
+            id: row.id,
+            seq: Some(row.key.0),
+            project,
+            title: row.title,
+            description: text.description,
+            kind: row.kind,
+            status: row.status,
+            priority: row.priority,
+            rank: (row.rank != Rank::initial(row.created_at, row.key)).then_some(Bytes(row.rank.0)),
+            assignee: row.assignee,
+            holder: row.holder,
+            reviewed: row.reviewed,
+            started_in_run: row.started_in_run,
+            parent: row.parent.map(id_of).transpose()?,
+            needs: store.needs_of(row.key)?.into_iter().map(id_of).collect::<Result<_>>()?,
+            labels: store.labels_of_task(row.key)?.into_iter().map(|label| label.name).collect(),
+            due_at: row.due_at,
+            completed_at: row.completed_at,
+            archived_at: row.archived_at,
+            created_at: row.created_at,
+            updated_at: row.updated_at,
+            actor: row.actor,
+            source: row.source,
+            external_ref: row.external_ref,
+            project_path: row.project_path,
+            key: row.unique_key,
+            extra: text.extra.0,
+        })))
+    }
+
+    fn comment(&mut self, row: CommentRow) -> Result<()> {
+        let Some(&task) = self.tasks.get(&row.task).filter(|_| row.live) else { return Ok(()) };
+        let CommentRow { id, role, actor, created_at, body, .. } = row;
+        (self.each)(Entry::Comment(CommentEntry { id, task, role, actor, created_at, body }))
+    }
+
+    fn document(&mut self, row: DocumentRow) -> Result<()> {
+        let task = row.task.and_then(|task| self.tasks.get(&task)).copied();
+        let Some(&project) =
+            self.projects.get(&row.project).filter(|_| row.live && task.is_some() == row.task.is_some())
+        else {
+            return Ok(());
+        };
+        self.docs.extend(task.is_none().then_some((row.key, row.id)));
+        let version = |VersionRow { id, title, body, change_note, actor, created_at, .. }| VersionEntry {
+            id,
+            title,
+            body,
+            change_note,
+            actor,
+            created_at,
+        };
+        let versions = self.reader.store.versions_of(row.key)?.into_iter().map(version).collect();
+        let DocumentRow { id, source, actor, created_at, updated_at, .. } = row;
+        (self.each)(Entry::Document(DocumentEntry {
+            id,
+            project,
+            task,
+            source,
+            actor,
+            created_at,
+            updated_at,
+            versions,
+        }))
+    }
+
+    fn memory(&mut self, row: MemoryRow) -> Result<()> {
+        let Some(&project) = self.projects.get(&row.project).filter(|_| row.live) else { return Ok(()) };
+        let MemoryRow { id, theme: key, tags, body, actor, created_at, updated_at, .. } = row;
+        (self.each)(Entry::Memory(MemoryEntry {
+            id,
+            project,
+            key,
+            tags,
+            body,
+            actor,
+            created_at,
+            updated_at,
+        }))
+    }
+
+    fn attachment(&mut self, row: AttachmentRow) -> Result<()> {
+        let owner = row.task.and_then(|task| self.tasks.get(&task)).or_else(|| self.docs.get(&row.doc?));
+        let Some(&owner) = owner.filter(|_| row.live) else { return Ok(()) };
+        let mut data = Vec::new();
+        self.reader.store.read_contents(&row, &mut data)?;
+        let AttachmentRow { id, name, mime_type, actor, created_at, .. } = row;
+        (self.each)(Entry::Attachment(AttachmentEntry {
+            id,
+            owner,
+            name,
+            mime_type,
+            actor,
+            created_at,
+            data: Bytes(data),
+        }))
+    }
+
+    fn event(&mut self, row: EventRow) -> Result<()> {
+        let project = row.project.and_then(|project| self.projects.get(&project)).copied();
+        // Leaving out the record of a dump's own import makes a second dump the same as the first.
+        if project.is_some() != row.project.is_some()
+            || (row.action == EventAction::Imported && row.project.is_none())
+        {
+            return Ok(());
+        }
+        let task = row.task.and_then(|task| self.tasks.get(&task)).copied();
+        let EventRow { id, entity, entity_id, action, summary, detail, actor, created_at, .. } = row;
+        (self.each)(Entry::Event(EventEntry {
+            id,
+            project,
+            task,
+            entity,
+            entity_id,
+            action,
+            summary,
+            detail: detail.0,
+            actor,
+            created_at,
+        }))
+    }
+}

@@ -1,0 +1,10 @@
+//! Reports over a whole project: how work flows, and what looks neglected.
+
+mod analyze;
+mod duplicates;
+mod findings;
+mod flow;
+
+pub use analyze::{Analysis, Analyze, Since, TaskNote};
+pub use findings::{Diagnose, Diagnosis, Finding, FindingCode, Severity};
+pub use flow::DayFlow;

@@ -1,0 +1,150 @@
+//! Tasks as JSON, CSV or Markdown, written one at a time.
+
+use std::io::{self, Write};
+
+use crate::{
+    model::{Caller, Error, Result, Task, keywords, text},
+    ops::Handle,
+};
+
+keywords! {
+    Format, "export format" {
+        Json = "json",
+        Csv = "csv",
+        Markdown = "md" | "markdown",
+        Jsonl = "jsonl",
+    }
+}
+
+const CSV_HEADER: [&str; 12] = [
+    "id",
+    "project",
+    "title",
+    "type",
+    "status",
+    "priority",
+    "assignee",
+    "actor_kind",
+    "actor_name",
+    "source",
+    "external_ref",
+    "created_at",
+];
+
+/// Gives how many tasks it wrote.
+pub fn write(handle: &mut Handle, caller: &Caller, format: Format, out: &mut dyn Write) -> Result<usize> {
+    let failed = |cause: io::Error| Error::io("write the export", &cause);
+    if format == Format::Jsonl {
+        return super::native::write(handle, caller, out);
+    }
+    let mut count = 0;
+    // Nothing is written before the first task is read, so a request that fails leaves no output.
+    handle.each_task(caller, &mut |task| {
+        count += 1;
+        if count == 1 { opening(format, out) } else { Ok(()) }
+            .and_then(|()| entry(format, &task, count == 1, out))
+            .map_err(failed)
+    })?;
+    if count == 0 {
+        opening(format, out).map_err(failed)?;
+    }
+    out.write_all(if format == Format::Json { b"]}\n" } else { b"" }).map_err(failed)?;
+    Ok(count)
+}
+
+fn opening(format: Format, out: &mut dyn Write) -> io::Result<()> {
+    match format {
+        Format::Json => out.write_all(br#"{"tasks":["#),
+        Format::Csv => csv_row(CSV_HEADER, out),
+        Format::Markdown => out.write_all(b"# Backlog Export\n\n"),
+        Format::Jsonl => Ok(()),
+    }
+}
+
+fn entry(format: Format, task: &Task, is_first: bool, out: &mut dyn Write) -> io::Result<()> {
+    let Task { id, project, title, kind, status, priority, actor, .. } = task;
+    match format {
+        Format::Json | Format::Jsonl => write!(
+            out,
+            "{}{}",
+            if is_first { "" } else { "," },
+            text::inert_json(&serde_json::to_string(task)?)
+        ),
+        Format::Csv => csv_row(
+            [
+                &id.to_string(),
+                project.alias.as_str(),
+                title,
+                kind.as_str(),
+                status.as_str(),
+                &priority.to_string(),
+                &task.assignee,
+                actor.kind.as_str(),
+                &actor.name,
+                &task.source,
+                &task.external_ref,
+                &task.created_at.to_string(),
+            ],
+            out,
+        ),
+        Format::Markdown => {
+            write!(
+                out,
+                "## [{priority}][{status}] [{}] {}\n\n",
+                project.alias,
+                without_markup(&text::line(title))
+            )?;
+            if !task.description.is_empty() {
+                write!(out, "{}\n\n", without_markup(&text::block(&task.description)))?;
+            }
+            write!(
+                out,
+                "- ID: `{id}`\n- Type: {kind}\n- Actor: {}\n\n---\n\n",
+                without_markup(&text::line(&actor.to_string()))
+            )
+        }
+    }
+}
+
+/// Escapes raw HTML that a Markdown viewer could run. A bare tag such as `<idle>` is left as typed.
+fn without_markup(markdown: &str) -> String {
+    const ACTIVE: [&str; 9] =
+        ["script", "style", "iframe", "object", "embed", "svg", "math", "textarea", "plaintext"];
+    let is_harmless = |tag: &str| {
+        let name =
+            tag.trim_start_matches('/').split_once('>').map(|(name, _)| name.trim_end_matches([' ', '/']));
+        name.is_some_and(|name| {
+            name.chars().all(|c| c.is_alphanumeric() || c == '-')
+                && !ACTIVE.iter().any(|active| name.eq_ignore_ascii_case(active))
+        })
+    };
+    if !markdown.contains('<') {
+        return markdown.to_owned();
+    }
+    let (mut safe, mut from) = (String::new(), 0);
+    for (event, range) in pulldown_cmark::Parser::new(markdown).into_offset_iter() {
+        if matches!(event, pulldown_cmark::Event::Html(_) | pulldown_cmark::Event::InlineHtml(_))
+            && range.start >= from
+        {
+            let mut pieces = markdown[range.clone()].split('<');
+            safe.extend([&markdown[from..range.start]].into_iter().chain(pieces.next()));
+            safe.extend(pieces.flat_map(|tag| [if is_harmless(tag) { "<" } else { "&lt;" }, tag]));
+            from = range.end;
+        }
+    }
+    safe + &markdown[from..]
+}
+
+fn csv_row(cells: [&str; 12], out: &mut dyn Write) -> io::Result<()> {
+    let mut row = csv::WriterBuilder::new().buffer_capacity(512).from_writer(Vec::new());
+    row.write_record(cells.map(inert_cell))?;
+    out.write_all(&row.into_inner().map_err(csv::IntoInnerError::into_error)?)
+}
+
+/// A leading `'` makes a spreadsheet show a formula instead of running it.
+fn inert_cell(cell: &str) -> String {
+    let cell = text::block(cell);
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        || cell.starts_with(['\t', '\n']);
+    if is_formula { format!("'{cell}") } else { cell.into_owned() }
+}

@@ -1,0 +1,80 @@
+//! Whole workspaces: ours, the Go tool's, and our JSONL export.
+
+use std::{
+    io::{self, BufReader, BufWriter, Read, Seek, Write},
+    path::Path,
+};
+
+use super::{Records, lines};
+use crate::{
+    model::{
+        Actor, Caller, Error, Result,
+        dump::Entry,
+        import::{Item, Record},
+        text,
+    },
+    ops::{GoDatabase, Handle, IfMissing},
+};
+
+/// One entry a line. Gives how many of them are tasks.
+pub(super) fn write(handle: &mut Handle, caller: &Caller, out: &mut dyn Write) -> Result<usize> {
+    let mut tasks = 0;
+    handle.dump(caller, &mut |entry| {
+        tasks += usize::from(matches!(entry, Entry::Task(_)));
+        let line = serde_json::to_string(&entry).map_err(io::Error::from);
+        line.and_then(|line| writeln!(out, "{}", text::inert_json(&line)))
+            .map_err(|cause| Error::io("write the export", &cause))
+    })?;
+    Ok(tasks)
+}
+
+/// `project` is the alias of the only one to take.
+pub(super) fn from_jsonl<'a>(name: &'a str, source: impl Read + 'a, project: Option<&'a str>) -> Records<'a> {
+    let all = lines::records(name, source, |line| {
+        serde_json::from_slice(line).map(Item::Entry).map_err(|cause| cause.to_string())
+    });
+    let Some(alias) = project else { return Box::new(all) };
+    let mut taken = std::collections::HashSet::new();
+    let mut wanted = move |entry: &Entry| {
+        let (own, owner) = match entry {
+            Entry::Workspace(_) => return true,
+            Entry::Project(project) => return project.alias.as_str() == alias && taken.insert(project.id),
+            Entry::Task(task) => (Some(task.id), Some(task.project)),
+            Entry::Document(document) => (Some(document.id), Some(document.project)),
+            Entry::Label(label) => (None, Some(label.project)),
+            Entry::Memory(entry) => (None, Some(entry.project)),
+            Entry::Comment(comment) => (None, Some(comment.task)),
+            Entry::Attachment(attachment) => (None, Some(attachment.owner)),
+            Entry::Event(event) => (None, event.project),
+        };
+        let is_wanted = owner.is_some_and(|owner| taken.contains(&owner));
+        taken.extend(own.filter(|_| is_wanted));
+        is_wanted
+    };
+    Box::new(all.filter(
+        move |record| !matches!(record, Ok(Record { item: Item::Entry(entry), .. }) if !wanted(entry)),
+    ))
+}
+
+/// Gives the kind of source too. The database is read to its end first, so it may even be the target.
+pub(super) fn from_database(path: &Path, project: Option<&str>) -> Result<(&'static str, Records<'static>)> {
+    let failed = |cause: io::Error| Error::io("use a temporary file", &cause);
+    let mut spool = BufWriter::new(tempfile::tempfile().map_err(failed)?);
+    let mut keep =
+        |record: Record| serde_json::to_writer(&mut spool, &record).map_err(|cause| failed(cause.into()));
+    let source = match GoDatabase::open(path).map_err(|error| error.at(path.display()))? {
+        Some(go) => go.dump(project, &mut keep).map(|()| "the Go backlog")?,
+        None => {
+            let mut reader = Caller::new(Actor::ai("import"));
+            reader.project.named = project.map(str::to_owned);
+            let at = path.file_name().unwrap_or_default().to_string_lossy();
+            Handle::open(path, IfMissing::Fail)?
+                .dump(&reader, &mut |entry| keep(Record { at: at.to_string(), item: Item::Entry(entry) }))?;
+            "another workspace"
+        }
+    };
+    let mut spool = spool.into_inner().map_err(|cause| failed(cause.into_error()))?;
+    spool.rewind().map_err(failed)?;
+    let records = serde_json::Deserializer::from_reader(BufReader::new(spool)).into_iter();
+    Ok((source, Box::new(records.map(move |record| record.map_err(|cause| failed(cause.into()))))))
+}
