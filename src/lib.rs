@@ -12,4 +12,5 @@ pub mod ops;
 pub mod render;
 mod store;
 pub mod transfer;
+pub mod tui;
 pub mod workspace;

@@ -108,8 +108,9 @@ fn fetch(id: Id, out: Option<PathBuf>, session: &mut Session) -> Result<()> {
 
 fn print_contents(id: Id, session: &mut Session) -> Result<()> {
     let mut handle = session.take_handle()?;
-    let mut fetch =
-        |to: &mut dyn std::io::Write| handle.fetch(&session.caller, FetchAttachment { id }, to).map(drop);
+    let mut fetch = |to: &mut dyn std::io::Write| {
+        handle.fetch(&session.caller, FetchAttachment { id, most_bytes: None }, to).map(drop)
+    };
     if !session.output.on_terminal {
         return session.output.stream(|out| Ok(fetch(out)))?;
     }

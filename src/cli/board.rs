@@ -1,5 +1,7 @@
 //! `backlog board` and `backlog demo`
 
+use std::io::{self, IsTerminal};
+
 use clap::Args;
 
 use super::{Output, Session, input, table::blocks, task::print};
@@ -11,6 +13,7 @@ use crate::{
         system_time,
     },
     render::{Line, span, task::Canvas},
+    tui,
     workspace::{Choices, DATABASE_FILE, Home, Setup, Workspace},
 };
 
@@ -36,7 +39,20 @@ pub(super) fn run(args: &BoardArgs, session: &mut Session) -> Result<()> {
     {
         session.write(StartProject {})?;
     }
-    session.show(ShowBoard { limit: input::limit(args.limit) }, text)
+    if session.output.json_flag || !session.output.on_terminal || !io::stdin().is_terminal() {
+        return session.show(ShowBoard { limit: input::limit(args.limit) }, text);
+    }
+    let mut caller = session.caller.clone();
+    // Whoever presses keys in the board is there in person, whatever shell it was started from.
+    caller.unconfirmed = false;
+    let workspace = &session.workspace;
+    let setup = tui::Setup {
+        caller,
+        config: workspace.config.clone(),
+        home: workspace.home.clone(),
+        has_color: session.output.theme.has_color,
+    };
+    tui::run(setup, session.take_handle()?, session.take_handle()?)
 }
 
 pub(super) fn demo(args: &BoardArgs, choices: Choices, output: &mut Output) -> Result<()> {

@@ -7,7 +7,7 @@ use super::{
     table::{cell, table},
 };
 use crate::{
-    model::{Alias, CloseBy, Entity, Error, Project, Result},
+    model::{Alias, CloseBy, Entity, Error, Project, Result, Status},
     ops::{
         Outcome,
         project::{
@@ -51,6 +51,9 @@ pub(super) enum ProjectCommand {
         name: Option<String>,
         #[command(flatten)]
         settings: Settings,
+        /// The most cards for a column, as doing=3; 0 removes it. Agents cannot claim past Doing's
+        #[arg(long, value_name = "STATUS=N", value_delimiter = ',', value_parser = column_limit)]
+        limit: Vec<(Status, u32)>,
     },
     /// Put a project away
     Archive(Named),
@@ -104,7 +107,7 @@ impl ProjectCommand {
             }
             Self::List { include_archived } => session.show(ListProjects { include_archived }, list),
             Self::Show(Named { alias }) => session.show(ShowProject { project: alias }, show),
-            Self::Update { alias, name, settings } => {
+            Self::Update { alias, name, settings, limit } => {
                 let description = settings.file.or(settings.description)?;
                 let repo_path = settings.repo_path.map(self::repo_path);
                 let request = UpdateProject {
@@ -113,6 +116,7 @@ impl ProjectCommand {
                     description,
                     repo_path,
                     close_by: settings.close_by,
+                    limits: limit.into_iter().collect(),
                 };
                 if request == (UpdateProject { project: alias, ..UpdateProject::default() }) {
                     return Err(Error::usage(
@@ -160,6 +164,13 @@ pub(super) fn sync(session: &mut Session) -> Result<()> {
     })
 }
 
+fn column_limit(text: &str) -> Result<(Status, u32)> {
+    let parts = text.split_once('=').and_then(|(status, limit)| Some((status, limit.trim().parse().ok()?)));
+    let (status, limit) = parts
+        .ok_or_else(|| Error::invalid(format!("{text:?} is not a column and a number"), "write doing=3"))?;
+    Ok((status.parse()?, limit))
+}
+
 fn repo_path(typed: String) -> String {
     stored_repo_path(".".as_ref(), typed)
 }
@@ -201,6 +212,15 @@ fn show(project: &Project, canvas: Canvas) -> Vec<Line> {
         ("Alias", project.alias.to_string()),
         ("Folder", project.repo_path.clone()),
         ("Close by", project.close_by.unwrap_or_default().to_string()),
+        (
+            "Limits",
+            project
+                .limits
+                .iter()
+                .map(|(status, limit)| format!("{} {limit}", status.title()))
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
         ("Archived", project.archived_at.map(|at| at.ago(canvas.now)).unwrap_or_default()),
         ("Id", project.id.to_string()),
     ];

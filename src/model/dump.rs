@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, Alias, CloseBy, Entity, EventAction, EventDetail, Id, Priority, Role, Status, Tags, TaskType,
-    Timestamp,
+    Actor, Alias, CloseBy, ColumnLimits, Entity, EventAction, EventDetail, Id, Priority, Role, Status, Tags,
+    TaskType, Timestamp,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,7 @@ pub struct ProjectEntry {
     pub description: String,
     pub repo_path: String,
     pub close_by: CloseBy,
+    pub limits: ColumnLimits,
     pub archived_at: Option<Timestamp>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,

@@ -39,7 +39,7 @@ pub use keyword::Clearable;
 pub(crate) use keyword::keywords;
 pub use memory::{Memory, Tags};
 pub use place::{Checkout, Place, ProjectChoice};
-pub use project::{Alias, CloseBy, Label, Project};
+pub use project::{Alias, CloseBy, ColumnLimits, Label, Project};
 pub use rank::Rank;
 pub use span::{TimeSpan, rough};
 pub use status::{Priority, Status, TaskType};

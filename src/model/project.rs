@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Error, Id, Timestamp,
+    Error, Id, Status, Timestamp,
     keyword::{as_text, keywords},
     text::quote,
 };
@@ -22,6 +22,9 @@ keywords! {
         Anyone = "anyone",
     }
 }
+
+/// The most cards that each column should hold. Only Doing's binds anyone: agents cannot claim past it.
+pub type ColumnLimits = std::collections::BTreeMap<Status, u32>;
 
 /// A project's short name: up to 64 of `a-z`, `0-9` and `-`, not opening with `-`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,6 +84,8 @@ pub struct Project {
     /// Left out where a list names the project of each entry.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub close_by: Option<CloseBy>,
+    #[serde(default, skip_serializing_if = "ColumnLimits::is_empty")]
+    pub limits: ColumnLimits,
 }
 
 impl Project {
@@ -96,6 +101,7 @@ impl Project {
             created_at: Timestamp::default(),
             updated_at: Timestamp::default(),
             close_by: None,
+            limits: ColumnLimits::new(),
         }
     }
 }

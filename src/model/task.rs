@@ -77,6 +77,7 @@ pub struct Task {
 /// A task without its long texts, as a board or a tree shows it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Card {
+    pub id: Id,
     #[serde(rename = "ref")]
     pub number: TaskNumber,
     pub project: Alias,
@@ -91,6 +92,10 @@ pub struct Card {
     pub holder: Option<Actor>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub labels: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub due_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<TaskNumber>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub waiting_for: Vec<Wait>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -107,6 +112,7 @@ impl Card {
 impl From<&Task> for Card {
     fn from(task: &Task) -> Self {
         Self {
+            id: task.id,
             number: task.number,
             project: task.project.alias.clone(),
             title: task.title.clone(),
@@ -116,6 +122,8 @@ impl From<&Task> for Card {
             assignee: task.assignee.clone(),
             holder: task.holder.clone(),
             labels: task.labels.iter().map(|label| label.name.clone()).collect(),
+            due_at: task.due_at,
+            needs: task.needs.clone(),
             waiting_for: task.waiting_for.clone(),
             archived: task.archived_at.is_some(),
         }

@@ -24,7 +24,13 @@ impl Timestamp {
         Self(self.0.saturating_sub(span.as_nanos().try_into().unwrap_or(i64::MAX)))
     }
 
-    fn instant(self) -> jiff::Timestamp {
+    /// The last instant of the same day in UTC.
+    pub fn end_of_day(self) -> Self {
+        const DAY: i64 = 86_400 * SECOND;
+        Self(self.0.saturating_sub(self.0.rem_euclid(DAY)).saturating_add(DAY - 1))
+    }
+
+    pub fn instant(self) -> jiff::Timestamp {
         // Every i64 of nanoseconds lies within jiff's range.
         jiff::Timestamp::from_nanosecond(self.0.into()).unwrap_or_default()
     }

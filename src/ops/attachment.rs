@@ -117,12 +117,14 @@ impl AddAttachment {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FetchAttachment {
     pub id: Id,
+    /// All of it, if there is none.
+    pub most_bytes: Option<u64>,
 }
 
 impl FetchAttachment {
     pub(super) fn run(self, reader: &Reader, to: &mut dyn Write) -> Result<Attachment> {
         let (row, owner) = reader.attachment(self.id)?;
-        reader.store.read_contents(&row, to)?;
+        reader.store.read_contents(&row, self.most_bytes.unwrap_or(u64::MAX), to)?;
         Ok(owner.present(row))
     }
 }

@@ -6,8 +6,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
 use serde::Serialize;
 
 use super::{
-    Command, Query, activity, attachment, board, comment, context, dependency, doc, doctor, import, insight,
-    label, memory, plan, project, search, task, undo,
+    Command, Query, activity, attachment, batch, board, comment, context, dependency, doc, doctor, import,
+    insight, label, memory, plan, project, search, task, undo,
 };
 use crate::model::{Attachment, Error};
 
@@ -42,6 +42,9 @@ pub const OPERATIONS: &[Operation] = &[
     command::<attachment::DeleteAttachment>("attachment_delete"),
     query::<attachment::ListAttachments>("attachment_list"),
     query::<attachment::ShowAttachment>("attachment_show"),
+    command::<batch::Batch>("batch"),
+    query::<board::FindCards>("board_find"),
+    query::<board::GetVocabulary>("board_vocabulary"),
     query::<board::ShowBoard>("board"),
     query::<board::ViewBoard>("board_view"),
     command::<comment::AddComment>("comment_add"),

@@ -20,8 +20,7 @@ use crate::{
 /// The unarchived tasks of the caller's project, or of all, in the board's order.
 pub(super) fn each_task(reader: &Reader, each: &mut dyn FnMut(Task) -> Result<()>) -> Result<()> {
     let filter = Selection::default().filter(reader, &reader.store.lanes(reader.scope()?)?)?;
-    let (numbers, _) =
-        reader.store.list_tasks(&filter, TaskSort::Priority, Window { offset: 0, limit: usize::MAX })?;
+    let (numbers, _) = reader.store.list_tasks(&filter, TaskSort::Priority, Window::ALL)?;
     numbers
         .into_iter()
         .try_for_each(|number| each(reader.present_task(reader.store.get(number)?, Detail::Listed)?))
@@ -79,6 +78,7 @@ impl Dumper<'_> {
             description,
             repo_path,
             close_by,
+            limits: row.limits.0,
             archived_at,
             created_at,
             updated_at,
@@ -182,7 +182,7 @@ impl Dumper<'_> {
         let owner = row.task.and_then(|task| self.tasks.get(&task)).or_else(|| self.docs.get(&row.doc?));
         let Some(&owner) = owner.filter(|_| row.live) else { return Ok(()) };
         let mut data = Vec::new();
-        self.reader.store.read_contents(&row, &mut data)?;
+        self.reader.store.read_contents(&row, u64::MAX, &mut data)?;
         let AttachmentRow { id, name, mime_type, actor, created_at, .. } = row;
         (self.each)(Entry::Attachment(AttachmentEntry {
             id,

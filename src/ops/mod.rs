@@ -6,6 +6,7 @@
 
 pub mod activity;
 pub mod attachment;
+pub mod batch;
 pub mod board;
 pub mod catalog;
 pub mod comment;

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Command, Outcome, Query, Reader, Writer, core::Subject};
 use crate::{
-    model::{Alias, CloseBy, Entity, Error, EventAction, Project, Result, limits, text::quote},
-    store::{DocumentRow, Key, MemoryRow, ProjectRow, TaskRow},
+    model::{Alias, CloseBy, ColumnLimits, Entity, Error, EventAction, Project, Result, limits, text::quote},
+    store::{DocumentRow, Json, Key, MemoryRow, ProjectRow, TaskRow},
 };
 
 fn check(project: &ProjectRow) -> Result<()> {
@@ -32,6 +32,7 @@ impl Writer<'_> {
             description: project.description,
             repo_path: project.repo_path,
             close_by: project.close_by,
+            limits: Json::default(),
             archived_at: None,
             created_at: self.now,
             updated_at: self.now,
@@ -220,6 +221,8 @@ pub struct UpdateProject {
     pub repo_path: Option<String>,
     /// For people only.
     pub close_by: Option<CloseBy>,
+    /// For people only. A limit of 0 removes the one that a column has.
+    pub limits: ColumnLimits,
 }
 
 impl Command for UpdateProject {
@@ -227,7 +230,9 @@ impl Command for UpdateProject {
 
     fn run(self, writer: &mut Writer) -> Result<Project> {
         let before = writer.project(&self.project)?;
-        let kept = before.clone();
+        let mut kept = before.clone();
+        kept.limits.0.extend(self.limits);
+        kept.limits.0.retain(|_, limit| *limit > 0);
         let after = ProjectRow {
             name: self.name.unwrap_or(kept.name),
             description: self.description.unwrap_or(kept.description),
@@ -242,11 +247,13 @@ impl Command for UpdateProject {
 
 impl Reader<'_> {
     pub(super) fn check_settings(&self, before: &ProjectRow, after: &ProjectRow) -> Result<()> {
-        if before.close_by == after.close_by {
-            Ok(())
-        } else {
-            self.caller.require_person("changing --close-by")
+        if before.close_by != after.close_by {
+            self.caller.require_person("changing --close-by")?;
         }
+        if before.limits != after.limits {
+            self.caller.require_person("changing a column's limit")?;
+        }
+        Ok(())
     }
 }
 

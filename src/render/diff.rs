@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use ratatui::style::Style;
-use similar::{ChangeTag, TextDiff};
+use similar::{ChangeTag, InlineChangeOptions, TextDiff};
 
 use super::{Line, Theme, Tone, hanging, plain, span};
 
@@ -15,12 +15,17 @@ pub fn render(old: &str, new: &str, width: usize, theme: &Theme) -> Vec<Line> {
     // A missing line break at the very end is no change worth showing.
     let [old, new] = [old, new].map(|text| format!("{}\n", text.trim_end_matches(['\r', '\n'])));
     let diff = TextDiff::configure().deadline(deadline).diff_lines(old.as_str(), new.as_str());
+    let mut words = InlineChangeOptions::new();
+    words.min_ratio(0.3);
     let mut lines = Vec::new();
     for (index, group) in diff.grouped_ops(CONTEXT).iter().enumerate() {
         if index > 0 {
             lines.push(theme.muted("  ⋮").into());
         }
-        for change in group.iter().flat_map(|op| diff.iter_inline_changes_deadline(op, Some(deadline))) {
+        for change in group
+            .iter()
+            .flat_map(|op| diff.iter_inline_changes_with_options_deadline(op, words, Some(deadline)))
+        {
             let (sign, style) = match change.tag() {
                 ChangeTag::Equal => ("  ", Style::new()),
                 ChangeTag::Delete => ("- ", theme.style(Tone::Bad)),

@@ -29,6 +29,33 @@ pub fn render(text: &str, width: usize, theme: &Theme) -> Vec<Line> {
     page.lines
 }
 
+/// Cuts a very long text into pieces that each render by themselves, so that only those on screen
+/// need to be. It cuts between paragraphs where it can, and opens a code fence again after a cut.
+pub fn pieces(text: &str) -> Vec<String> {
+    const WHOLE: usize = 24 * 1024;
+    const PIECE: usize = 4 * 1024;
+    if text.len() <= WHOLE {
+        return vec![text.to_owned()];
+    }
+    let (mut pieces, mut piece, mut fence) = (Vec::new(), String::new(), None);
+    let mut rest = text;
+    while !rest.is_empty() {
+        let most = &rest[..rest.ceil_char_boundary(PIECE)];
+        let (line, after) =
+            rest.split_at(most.find('\n').or_else(|| most.rfind(' ')).map_or(most.len(), |end| end + 1));
+        if line.trim_start().starts_with("```") {
+            fence = if fence.is_some() { None } else { Some(line) };
+        }
+        piece += line;
+        rest = after;
+        if piece.len() >= 2 * PIECE || (piece.len() >= PIECE && fence.is_none() && line.trim().is_empty()) {
+            pieces.push(std::mem::replace(&mut piece, fence.unwrap_or_default().to_owned()));
+        }
+    }
+    pieces.push(piece);
+    pieces
+}
+
 /// What a quote or a list item puts before its lines.
 struct Margin {
     /// For its first line only.

@@ -4,8 +4,11 @@ use ratatui::{style::Style, text::Span};
 
 use super::{Line, Theme, Tone, fit, hanging, markdown, plain, span, wrap};
 use crate::{
-    model::{Actor, Comment, Event, Link, Memory, Task, Timestamp, Version},
-    ops::insight::{Finding, Severity},
+    model::{Actor, Card, Comment, Event, Link, Memory, Task, Timestamp, Version, Wait},
+    ops::{
+        insight::{Finding, Severity},
+        task::{Tree, TreeNode},
+    },
 };
 
 /// What drawing needs to know besides the thing itself.
@@ -23,7 +26,61 @@ pub fn joined(spans: impl IntoIterator<Item = Span<'static>>, between: &Span<'st
     spans.into_iter().flat_map(|span| [between.clone(), span]).skip(1).collect()
 }
 
+pub fn reasons(waits: &[Wait]) -> String {
+    waits.iter().map(Wait::to_string).collect::<Vec<_>>().join("; ")
+}
+
+/// Each task of a tree from the top down, with the lines that lead to it.
+pub fn branches(tree: &Tree) -> Vec<(String, &Card)> {
+    fn below<'a>(node: &'a TreeNode, indent: &str, all: &mut Vec<(String, &'a Card)>) {
+        for (index, subtask) in node.subtasks.iter().enumerate() {
+            let (branch, stem) =
+                if index + 1 == node.subtasks.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            all.push((format!("{indent}{branch}"), &subtask.card));
+            below(subtask, &format!("{indent}{stem}"), all);
+        }
+    }
+    let lead = |depth: usize| {
+        depth.checked_sub(1).map_or(String::new(), |outer| format!("{}└─ ", "   ".repeat(outer)))
+    };
+    let mut all = tree
+        .ancestors
+        .iter()
+        .chain([&tree.task.card])
+        .enumerate()
+        .map(|(depth, card)| (lead(depth), card))
+        .collect();
+    below(&tree.task, &"   ".repeat(tree.ancestors.len()), &mut all);
+    all
+}
+
 impl Canvas<'_> {
+    /// The title, and after it what keeps the task from being taken.
+    pub fn card_title(&self, card: &Card) -> Vec<Span<'static>> {
+        let waits = (!card.waiting_for.is_empty())
+            .then(|| self.theme.muted(format!("  ({})", reasons(&card.waiting_for))));
+        [plain(&card.title)]
+            .into_iter()
+            .chain(card.archived.then(|| self.theme.muted("  (archived)")))
+            .chain(waits)
+            .collect()
+    }
+
+    /// One line for a task, after `lead`.
+    pub fn branch(&self, lead: &str, card: &Card) -> Line {
+        let owner = card.owner().into_iter().flat_map(|owner| [self.theme.actor(&owner), plain(" ")]);
+        let start = [
+            self.theme.muted(lead),
+            plain(format!("{} ", card.number)),
+            self.theme.status(card.status),
+            plain(" "),
+        ];
+        fit(
+            start.into_iter().chain(owner).chain([plain(" ")]).chain(self.card_title(card)).collect::<Line>(),
+            self.width,
+        )
+    }
+
     pub fn text(&self, text: &str) -> Vec<Line> {
         if self.formats_markdown {
             return markdown::render(text, self.width, self.theme);

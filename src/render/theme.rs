@@ -7,7 +7,7 @@ use ratatui::{
 };
 
 use super::span;
-use crate::model::{Actor, ActorKind, Priority, Role, Status, keywords};
+use crate::model::{Actor, ActorKind, Error, Priority, Result, Role, Status, keywords, text::quote};
 
 keywords! {
     Tone, "colour name" {
@@ -62,6 +62,21 @@ impl Theme {
     pub fn new(has_color: bool) -> Self {
         let style = |tone: Tone| Style { fg: tone.usual().fg.filter(|_| has_color), ..tone.usual() };
         Self { styles: Tone::ALL.map(style), has_color }
+    }
+
+    /// Gives a tone another colour: a name such as `lightblue`, a number from 0 to 255, or `#rrggbb`.
+    pub fn recolor(&mut self, tone: &str, color: &str) -> Result<()> {
+        let unknown = |_| {
+            Error::invalid(
+                format!("{} is not a colour", quote(color)),
+                "use a name such as blue, a number from 0 to 255, or #rrggbb",
+            )
+        };
+        let (tone, color): (Tone, Color) = (tone.parse()?, color.parse().map_err(unknown)?);
+        if self.has_color {
+            self.styles[tone as usize] = self.style(tone).fg(color).not_dim();
+        }
+        Ok(())
     }
 
     pub fn style(&self, tone: Tone) -> Style {

@@ -26,8 +26,14 @@ impl Store {
         }
     }
 
-    pub fn read_contents(&self, attachment: &AttachmentRow, to: &mut dyn Write) -> Result<()> {
-        let mut blob = self.db.blob_open(MAIN_DB, "attachment_data", "data", attachment.key.0, true)?;
+    pub fn read_contents(
+        &self,
+        attachment: &AttachmentRow,
+        most_bytes: u64,
+        to: &mut dyn Write,
+    ) -> Result<()> {
+        let mut blob =
+            self.db.blob_open(MAIN_DB, "attachment_data", "data", attachment.key.0, true)?.take(most_bytes);
         io::copy(&mut blob, to).map_err(|cause| Error::io("copy the attachment", &cause))?;
         Ok(())
     }

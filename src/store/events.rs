@@ -3,7 +3,7 @@
 use rusqlite::params;
 
 use super::{EventRow, Key, ProjectRow, Store, listing::Conditions};
-use crate::model::{ActorKind, Entity, EventAction, Result, TaskNumber};
+use crate::model::{Actor, ActorKind, Entity, EventAction, Result, TaskNumber};
 
 #[derive(Debug, Clone, Default)]
 pub struct EventFilter {
@@ -55,6 +55,11 @@ impl Store {
             "count(*) FROM events"
         };
         self.count(&format!("SELECT {from} WHERE true{}", conditions.sql), conditions.values.as_slice())
+    }
+
+    /// The task and the actor of the latest events after `after`.
+    pub fn tasks_touched(&self, after: Key<EventRow>) -> Result<Vec<(TaskNumber, Actor)>> {
+        self.rows("SELECT task, actor FROM events NOT INDEXED WHERE key > ? AND task IS NOT NULL ORDER BY key DESC LIMIT 500", [after], |row| row.try_into())
     }
 
     pub fn last_event(&self) -> Result<Option<EventRow>> {

@@ -206,6 +206,7 @@ fn project_entry(row: &Row) -> Result<Entry> {
         description: get(row, "description")?,
         repo_path: get(row, "repo_path")?,
         close_by: Default::default(),
+        limits: Default::default(),
         archived_at: get(row, "archived_at")?,
         created_at: get(row, "created_at")?,
         updated_at: get(row, "updated_at")?,

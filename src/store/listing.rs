@@ -17,8 +17,11 @@ pub struct TaskFilter {
     pub priorities: Vec<Priority>,
     pub kinds: Vec<TaskType>,
     pub assignee: Option<String>,
-    /// Any of these.
-    pub labels: Vec<String>,
+    /// The name, without its kind, of the holder or the assignee.
+    pub owners: Vec<String>,
+    /// One of each list.
+    pub labels: Vec<Vec<String>>,
+    pub due_by: Option<Timestamp>,
     pub actor_kind: Option<ActorKind>,
     pub actor_name: Option<String>,
     pub source: Option<String>,
@@ -47,6 +50,8 @@ pub struct Window {
 }
 
 impl Window {
+    pub const ALL: Self = Self { offset: 0, limit: usize::MAX };
+
     fn end(self) -> usize {
         self.offset.saturating_add(self.limit)
     }
@@ -67,11 +72,11 @@ impl<'a> Conditions<'a> {
         }
     }
 
-    /// `condition` has a `?` where the list goes.
+    /// `condition` has a `?` wherever the list goes.
     pub fn any_of(&mut self, condition: &str, values: &'a [impl ToSql]) {
         if !values.is_empty() {
             self.sql += &format!(" AND {}", condition.replace('?', &vec!["?"; values.len()].join(", ")));
-            self.values.extend(values.iter().map(|value| value as &dyn ToSql));
+            self.values.extend(condition.matches('?').flat_map(|_| values).map(|value| value as &dyn ToSql));
         }
     }
 
@@ -98,10 +103,11 @@ impl TaskFilter {
         all.optional("assignee = ?", self.assignee.as_ref());
         all.optional("source = ?", self.source.as_ref());
         all.actor(self.actor_kind.as_ref(), self.actor_name.as_ref());
-        all.any_of(
-            "key IN (SELECT task FROM task_labels WHERE live = 1 AND label IN (SELECT key FROM labels WHERE name IN (?)))",
-            &self.labels,
-        );
+        all.optional("due_at <= ?", self.due_by.as_ref());
+        all.any_of("(substr(holder, instr(holder, ':') + 1) COLLATE NOCASE IN (?) OR ltrim(substr(assignee, instr(assignee, ':') + 1), '@') COLLATE NOCASE IN (?))", &self.owners);
+        for group in &self.labels {
+            all.any_of("key IN (SELECT task FROM task_labels WHERE live = 1 AND label IN (SELECT key FROM labels WHERE name IN (?)))", group);
+        }
         all
     }
 
@@ -110,11 +116,22 @@ impl TaskFilter {
     fn suits_index(&self) -> bool {
         // A lookup in the table costs about as much as this many steps through the index.
         const LOOKUP: usize = 12;
+        self.is_indexed()
+            && self.among.as_ref().is_none_or(|among| among.tasks.len() * LOOKUP > size(&self.lanes))
+    }
+
+    fn is_indexed(&self) -> bool {
         self.labels.is_empty()
+            && self.owners.is_empty()
+            && self.due_by.is_none()
             && self.source.is_none()
             && self.actor_kind.is_none()
             && self.actor_name.is_none()
-            && self.among.as_ref().is_none_or(|among| among.tasks.len() * LOOKUP > size(&self.lanes))
+    }
+
+    /// Whether it is no more than its lanes.
+    pub fn is_plain(&self) -> bool {
+        self.among.is_none() && self.conditions().sql.is_empty()
     }
 
     fn admits(&self, task: TaskNumber) -> bool {
@@ -211,6 +228,20 @@ impl Store {
             leaders.kept.into_sorted_vec().into_iter().skip(window.offset).map(|(_, task)| task).collect(),
             total,
         ))
+    }
+
+    /// The same filter, with the conditions that need a scan already answered. Listing parts of
+    /// it then costs no further scans.
+    pub fn narrowed(&self, filter: TaskFilter) -> Result<TaskFilter> {
+        if filter.is_indexed() {
+            return Ok(filter);
+        }
+        let (tasks, _) = self.list_tasks(&filter, TaskSort::Seq, Window::ALL)?;
+        Ok(TaskFilter {
+            among: Some(Among { tasks: tasks.into(), lanes: filter.lanes.clone() }),
+            lanes: filter.lanes,
+            ..TaskFilter::default()
+        })
     }
 
     /// The first task that matches, in the board's order.

@@ -45,7 +45,9 @@ impl Store {
         let db = connect_sparingly(path)?;
         schema::accept(&db, path)?;
         // This also reads the schema, so damage there is found while opening.
-        db.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304")?;
+        db.execute_batch(
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 4194304",
+        )?;
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         Ok(Self { db, path: path.to_owned() })
     }

@@ -36,6 +36,16 @@ impl Store {
         self.select_one("WHERE task = ? AND label = ?", params![task, label])
     }
 
+    /// Everyone who has written to the board, or is assigned an open task.
+    pub fn people(&self) -> Result<Vec<String>> {
+        self.values(
+            "SELECT substr(actor, instr(actor, ':') + 1) FROM event_counts WHERE actor GLOB 'human:*' UNION SELECT actor FROM event_counts WHERE actor GLOB 'ai:*'
+             UNION SELECT t.assignee FROM lanes l CROSS JOIN tasks t INDEXED BY tasks_order USING (project, status, lane)
+                   WHERE l.status <> 'done' AND l.lane IN ('active', 'waiting') AND t.assignee <> ''",
+            [],
+        )
+    }
+
     pub fn label_is_in_use(&self, label: Key<LabelRow>) -> Result<bool> {
         let sql = "SELECT 1 FROM task_labels l JOIN tasks t ON t.key = l.task WHERE l.label = ? AND l.live = 1 AND t.live";
         Ok(self.value::<bool>(sql, [label])?.is_some())

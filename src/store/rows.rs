@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Json, Key, Lane, OperationState, record::record};
 use crate::model::{
-    Actor, Alias, CloseBy, DocumentKind, Entity, EventAction, EventDetail, Id, Priority, Rank, Role, Status,
-    Tags, TaskNumber, TaskType, Timestamp, rules::Standing,
+    Actor, Alias, CloseBy, ColumnLimits, DocumentKind, Entity, EventAction, EventDetail, Id, Priority, Rank,
+    Role, Status, Tags, TaskNumber, TaskType, Timestamp, rules::Standing,
 };
 
 record! {
@@ -18,6 +18,7 @@ record! {
         description: String,
         repo_path: String,
         close_by: CloseBy,
+        limits: Json<ColumnLimits>,
         archived_at: Option<Timestamp>,
         created_at: Timestamp,
         updated_at: Timestamp,

@@ -37,7 +37,7 @@ pub fn save_attachment(
     path: &Path,
     existing: Existing,
 ) -> Result<Attachment> {
-    write_whole(path, existing, |file| handle.fetch(caller, FetchAttachment { id }, file))
+    write_whole(path, existing, |file| handle.fetch(caller, FetchAttachment { id, most_bytes: None }, file))
 }
 
 /// A stored name as the name of a plain, visible file in the folder that it is joined to.

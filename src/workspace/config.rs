@@ -26,6 +26,33 @@ pub struct Config {
     pub default_project: Option<String>,
     pub output: OutputSettings,
     pub defaults: Defaults,
+    /// Saved filters, by name.
+    pub filters: BTreeMap<String, String>,
+    pub board: BoardSettings,
+    /// Checked by the board, so that a slip in one never stops a command.
+    pub keys: BTreeMap<String, Words>,
+    pub colors: BTreeMap<String, Words>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct BoardSettings {
+    /// One line for each card.
+    pub compact: Option<bool>,
+    pub mouse: Option<bool>,
+}
+
+/// One word or a list of them.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(from = "serde_json::Value")]
+pub struct Words(pub Vec<String>);
+
+impl From<serde_json::Value> for Words {
+    fn from(value: serde_json::Value) -> Self {
+        let word =
+            |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        Self(value.as_array().map_or_else(|| vec![word(&value)], |list| list.iter().map(word).collect()))
+    }
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -126,11 +153,12 @@ impl Config {
         toml_edit::de::from_str(&read(path)?).map_err(|cause| malformed(path, cause))
     }
 
-    /// A workspace's settings, completed from the user's. Profiles are the user's alone.
+    /// A workspace's settings, completed from the user's. Profiles, keys and looks are the user's alone.
     pub(super) fn over(self, user: &Self) -> Self {
         let user = user.clone();
         Self {
             default_project: self.default_project.or(user.default_project),
+            filters: self.filters.into_iter().chain(user.filters).collect(),
             output: OutputSettings {
                 default_format: self.output.default_format.or(user.output.default_format),
                 color: self.output.color.or(user.output.color),

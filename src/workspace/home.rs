@@ -23,6 +23,7 @@ pub fn check_profile_name(name: &str) -> Result<()> {
 }
 
 /// The user's home folder, with the config that holds their profiles.
+#[derive(Clone)]
 pub struct Home {
     folder: Option<PathBuf>,
     pub config: Config,
@@ -30,7 +31,11 @@ pub struct Home {
 
 impl Home {
     pub fn load() -> Result<Self> {
-        let mut home = Self { folder: env::home_dir(), config: Config::default() };
+        Self::at(env::home_dir())
+    }
+
+    pub fn at(folder: Option<PathBuf>) -> Result<Self> {
+        let mut home = Self { folder, config: Config::default() };
         if let Ok(file) = home.config_file() {
             home.config = Config::load(&file)?;
         }
@@ -72,6 +77,29 @@ impl Home {
             )
         })?;
         self.resolve(&known.path)
+    }
+
+    /// Where the board keeps text that has been typed but not saved.
+    pub fn drafts_folder(&self) -> Option<PathBuf> {
+        self.folder.as_ref().map(|folder| folder.join(".local/state/backlog/drafts"))
+    }
+
+    /// Where an attachment is put for another program to open.
+    pub fn opened_files_folder(&self) -> Result<PathBuf> {
+        Ok(self.folder()?.join(".cache/backlog/opened"))
+    }
+
+    /// Saves a filter under a name; an empty filter forgets the name.
+    pub fn save_filter(&self, name: &str, filter: &str) -> Result<()> {
+        crate::model::limits::title("name", name)?;
+        edit_config(&self.config_file()?, |config| {
+            if filter.is_empty() {
+                config.remove(&["filters", name])
+            } else {
+                config.set(&["filters", name], filter)
+            }
+            Ok(())
+        })
     }
 
     /// Records a profile, and makes it the default if asked to or if there is none.

@@ -5,6 +5,7 @@ mod attachments;
 mod config;
 mod files;
 mod home;
+mod programs;
 mod repository;
 
 use std::{
@@ -13,14 +14,15 @@ use std::{
 };
 
 pub use attachments::{attach_file, safe_file_name, save_attachment};
-pub use config::{Config, OutputFormat, edit_config};
+pub use config::{Config, OutputFormat, Words, edit_config};
 pub use files::{Existing, decoded, open_input, read_text, write_whole};
 pub use home::{Home, check_profile_name};
+pub use programs::{edit_text, open_attachment};
 pub use repository::stored_repo_path;
 
 use crate::{
-    model::{Actor, ActorKind, Alias, Caller, Error, ProjectChoice, Result},
-    ops::{Handle, IfMissing},
+    model::{Actor, ActorKind, Alias, Caller, Error, ProjectChoice, Result, Timestamp},
+    ops::{Handle, IfMissing, system_time},
 };
 
 pub const DEFAULT_PROFILE: &str = "default";
@@ -37,9 +39,13 @@ pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The date where the user is.
+/// The date at that moment where the user is.
+pub fn local_date(moment: Timestamp) -> jiff::civil::Date {
+    jiff::tz::TimeZone::system().to_datetime(moment.instant()).date()
+}
+
 pub fn today() -> jiff::civil::Date {
-    jiff::ZonedDateTime::now().date()
+    local_date(system_time())
 }
 
 /// The choices made on the command line.

@@ -10,11 +10,21 @@ use super::{
 use crate::{
     cli::{Session, input, table::page_note},
     model::{Brief, Card, Error, Result, TaskSort},
-    ops::task::{ListTasks, Page, Selection},
+    ops::task::{ListTasks, Page, Selection, Terms},
+    workspace::today,
 };
 
 #[derive(Args)]
 pub(in crate::cli) struct ListArgs {
+    /// The board's filter language: words, label:auth, @sam, p1, type:bug, is:ready, by:ai, due:friday, saved:NAME
+    #[arg(value_name = "FILTER")]
+    terms: Vec<String>,
+    /// The same as FILTER
+    #[arg(long, allow_hyphen_values = true, value_name = "FILTER")]
+    filter: Option<String>,
+    /// Also save the filter under this name
+    #[arg(long, value_name = "NAME")]
+    save: Option<String>,
     /// todo, doing, review, blocked, done; several with commas
     #[arg(long)]
     status: Vec<String>,
@@ -72,7 +82,7 @@ impl ListArgs {
     pub fn run(self, session: &mut Session) -> Result<()> {
         // Scripts pass an empty variable to mean no filter.
         let set = |value: Option<String>| value.filter(|value| !value.is_empty());
-        let selection = Selection {
+        let mut selection = Selection {
             statuses: input::each(&self.status)?,
             types: input::each(&self.kind)?,
             priorities: input::each(&self.priority)?,
@@ -84,7 +94,14 @@ impl ListArgs {
             ready: self.ready.then_some(true),
             include_archived: self.include_archived,
             search: self.search,
+            ..Selection::default()
         };
+        let filter = self.terms.into_iter().chain(self.filter).collect::<Vec<_>>().join(" ");
+        if !filter.is_empty() {
+            Terms { me: &session.caller.actor, today: today(), saved: &session.workspace.config.filters }
+                .narrow(&mut selection, &filter)?;
+        }
+        self.save.iter().try_for_each(|name| session.workspace.home.save_filter(name, &filter))?;
         let sort = set(self.sort).map_or(Ok(TaskSort::default()), |sort| sort.parse()).unwrap_or_else(
             |unknown: Error| {
                 session

@@ -27,7 +27,8 @@ pub(super) enum TaskCommand {
     /// List tasks, in the board's order
     #[command(after_help = "Examples:
   backlog task list --status todo,doing --label auth
-  backlog task list --ready --json")]
+  backlog task list login p1 @sam is:ready
+  backlog task list --ready --brief --json")]
     List(Box<list::ListArgs>),
     /// Show a task with its links, plans and comments
     Show {

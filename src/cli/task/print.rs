@@ -1,21 +1,17 @@
 //! Tasks as text.
 
-use ratatui::{style::Style, text::Span};
+use ratatui::style::Style;
 
 use crate::{
     cli::table::{blocks, cell, entry, table},
-    model::{Card, Task, Wait, text},
-    ops::task::{Next, Tree, TreeNode},
+    model::{Card, Task, text},
+    ops::task::{Next, Tree},
     render::{
-        Line, Theme, fit, plain, span,
-        task::{Canvas, joined},
+        Line, fit, plain, span,
+        task::{Canvas, branches, joined, reasons},
         wrap,
     },
 };
-
-fn reasons(waits: &[Wait]) -> String {
-    waits.iter().map(Wait::to_string).collect::<Vec<_>>().join("; ")
-}
 
 /// `TASK-4 is in Doing, held by ai:me`
 pub(in crate::cli) fn standing(task: &Task) -> String {
@@ -27,17 +23,6 @@ pub(in crate::cli) fn standing(task: &Task) -> String {
         message += &format!(" and {}", reasons(&task.waiting_for));
     }
     text::line(&message).into_owned()
-}
-
-/// The title, and after it what keeps the task from being taken.
-fn title(card: &Card, theme: &Theme) -> Vec<Span<'static>> {
-    let waits =
-        (!card.waiting_for.is_empty()).then(|| theme.muted(format!("  ({})", reasons(&card.waiting_for))));
-    [plain(&card.title)]
-        .into_iter()
-        .chain(card.archived.then(|| theme.muted("  (archived)")))
-        .chain(waits)
-        .collect()
 }
 
 /// `with_status` is false under a column's own heading.
@@ -55,7 +40,7 @@ pub(in crate::cli) fn cards(cards: &[Card], with_status: bool, canvas: Canvas) -
             if roomy { cell(card.kind) } else { Vec::new() },
             card.owner().iter().map(|owner| theme.actor(owner)).collect(),
             joined(card.labels.iter().filter(|_| roomy).map(|label| theme.label(label)), &plain(" ")),
-            title(card, theme),
+            canvas.card_title(card),
         ]
     };
     table(
@@ -112,29 +97,5 @@ pub(super) fn next(next: &Next, canvas: Canvas) -> Vec<Line> {
 }
 
 pub(super) fn tree(tree: &Tree, canvas: Canvas) -> Vec<Line> {
-    fn row(card: &Card, lead: &str, canvas: Canvas) -> Line {
-        let theme = canvas.theme;
-        let owner = card.owner().into_iter().flat_map(|owner| [theme.actor(&owner), plain(" ")]);
-        let start =
-            [theme.muted(lead), plain(format!("{} ", card.number)), theme.status(card.status), plain(" ")];
-        fit(
-            start.into_iter().chain(owner).chain([plain(" ")]).chain(title(card, theme)).collect::<Line>(),
-            canvas.width,
-        )
-    }
-    fn below(node: &TreeNode, indent: &str, canvas: Canvas, lines: &mut Vec<Line>) {
-        for (index, subtask) in node.subtasks.iter().enumerate() {
-            let (branch, stem) =
-                if index + 1 == node.subtasks.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
-            lines.push(row(&subtask.card, &format!("{indent}{branch}"), canvas));
-            below(subtask, &format!("{indent}{stem}"), canvas, lines);
-        }
-    }
-    let lead = |depth: usize| {
-        depth.checked_sub(1).map_or(String::new(), |outer| format!("{}└─ ", "   ".repeat(outer)))
-    };
-    let spine = tree.ancestors.iter().chain([&tree.task.card]);
-    let mut lines: Vec<_> = spine.enumerate().map(|(depth, card)| row(card, &lead(depth), canvas)).collect();
-    below(&tree.task, &"   ".repeat(tree.ancestors.len()), canvas, &mut lines);
-    lines
+    branches(tree).into_iter().map(|(lead, card)| canvas.branch(&lead, card)).collect()
 }

@@ -25,6 +25,7 @@ impl From<&ProjectRow> for Project {
             created_at: row.created_at,
             updated_at: row.updated_at,
             close_by: Some(row.close_by),
+            limits: row.limits.0.clone(),
         }
     }
 }
@@ -77,10 +78,13 @@ impl Reader<'_> {
 
     pub(in crate::ops) fn present_card(&self, row: TaskRow) -> Result<Card> {
         Ok(Card {
+            id: row.id,
             number: row.key,
             project: self.project_of(row.project)?.alias.clone(),
             labels: self.store.labels_of_task(row.key)?.into_iter().map(|label| label.name).collect(),
             waiting_for: self.stored_waits(&row)?,
+            needs: self.store.needs_of(row.key)?,
+            due_at: row.due_at,
             title: row.title,
             kind: row.kind,
             status: row.status,

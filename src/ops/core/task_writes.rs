@@ -1,14 +1,14 @@
 //! The two doors through which every change to a task passes. They apply the rules, raise the
 //! revision, log the events and note which checks must follow, so no operation can forget to.
 
-use super::{Subject, Writer};
+use super::{Reader, Subject, Writer};
 use crate::{
     model::{
         EventAction, EventDetail, Result, Status,
         rules::{self, Standing},
         text::quote,
     },
-    store::{Lane, Record, TaskRow, TaskTextRow},
+    store::{Lane, ProjectRow, Record, TaskRow, TaskTextRow},
 };
 
 /// A part of a task that is kept outside its row.
@@ -135,7 +135,18 @@ impl Writer<'_> {
     }
 
     fn judge(&self, task: &TaskRow, before: Standing) -> Result<()> {
-        rules::judge(self.caller, self.project_of(task.project)?.close_by, task.key, before, task.standing())
+        let (project, after) = (self.project_of(task.project)?, task.standing());
+        let is_in_doing = |standing: Standing| standing.status == Status::Doing && standing.is_open();
+        if is_in_doing(after)
+            && !is_in_doing(before)
+            && let Some(full) = self.doing_is_full(&project)?
+        {
+            return Err(self.caller.refusal(
+                format!("{} cannot be claimed: {full}", task.key),
+                "finish a task first, or wait for someone to",
+            ));
+        }
+        rules::judge(self.caller, project.close_by, task.key, before, after)
     }
 
     fn announce_changes(&mut self, before: &TaskRow, after: &TaskRow, fields: Vec<&str>) -> Result<()> {
@@ -197,5 +208,21 @@ impl Writer<'_> {
             self.pending.unsettled.insert(after.key);
         }
         Ok(())
+    }
+}
+
+impl Reader<'_> {
+    /// Says so, if the project's limit on Doing keeps the caller from claiming another task.
+    pub(in crate::ops) fn doing_is_full(&self, project: &ProjectRow) -> Result<Option<String>> {
+        let Some(limit) = project.limits.0.get(&Status::Doing).filter(|_| !self.caller.is_person()) else {
+            return Ok(None);
+        };
+        let lanes = self.store.lanes(Some(project.key))?;
+        let held: u32 = lanes
+            .iter()
+            .filter(|lane| (lane.status, lane.lane) == (Status::Doing, Lane::Active))
+            .map(|lane| lane.size)
+            .sum();
+        Ok((held >= *limit).then(|| format!("Doing in {} is at its limit of {limit}", project.alias)))
     }
 }

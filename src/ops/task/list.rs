@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     model::{
-        ActorKind, Priority, Result, Status, Task, TaskNumber, TaskSort, TaskType,
+        Actor, ActorKind, Priority, Result, Status, Task, TaskNumber, TaskSort, TaskType, Timestamp,
         search::{SearchQuery, Searched},
     },
     ops::{Query, Reader, core::Detail},
@@ -23,7 +23,13 @@ pub struct Selection {
     pub priorities: Vec<Priority>,
     /// Empty means unassigned.
     pub assignee: Option<String>,
+    /// Held by or assigned to one of these names, in any case, with or without `ai:` or `human:`.
+    pub owners: Vec<String>,
     pub labels: Vec<String>,
+    /// Further lists of labels, each of which must match too.
+    pub label_groups: Vec<Vec<String>>,
+    pub due_by: Option<Timestamp>,
+    pub only_archived: bool,
     /// Of the task's creator.
     pub actor_kind: Option<ActorKind>,
     pub actor_name: Option<String>,
@@ -44,6 +50,7 @@ impl Selection {
                     lane.status == Status::Todo
                         && lane.lane == if ready { Lane::Active } else { Lane::Waiting }
                 }
+                None if self.only_archived => lane.lane == Lane::Archived,
                 None => self.include_archived || lane.lane != Lane::Archived,
             };
             state_fits && (self.statuses.is_empty() || self.statuses.contains(&lane.status))
@@ -61,7 +68,14 @@ impl Selection {
             priorities: self.priorities.clone(),
             kinds: self.types.clone(),
             assignee: self.assignee.clone(),
-            labels: self.labels.clone(),
+            owners: self.owners.iter().map(|name| Actor::named(name).name).collect(),
+            labels: [&self.labels]
+                .into_iter()
+                .chain(&self.label_groups)
+                .filter(|group| !group.is_empty())
+                .cloned()
+                .collect(),
+            due_by: self.due_by,
             actor_kind: self.actor_kind,
             actor_name: self.actor_name.clone(),
             source: self.source.clone(),
@@ -72,12 +86,16 @@ impl Selection {
 fn matches(reader: &Reader, text: &str, lanes: &[LaneSize]) -> Result<Among> {
     let projects: BTreeSet<_> = lanes.iter().map(|lane| lane.project).collect();
     let (query, mut tasks) = (SearchQuery::parse(text), Vec::new());
-    for project in projects {
+    for &project in &projects {
         reader
             .store
             .each_match(&query, Some(project), Some(Searched::Task), |hit| tasks.push(TaskNumber(hit.row)))?;
     }
+    tasks.extend(
+        reader.task_named_by(text)?.filter(|task| projects.contains(&task.project)).map(|task| task.key),
+    );
     tasks.sort();
+    tasks.dedup();
     Ok(Among { tasks: tasks.into(), lanes: lanes.to_vec() })
 }
 
@@ -122,9 +140,8 @@ impl Query for ListTasks {
         };
         // A task that is asked for by number comes first whatever the filters. A bare number may also be a word, as 404 is.
         let is_word = text.trim().bytes().all(|byte| byte.is_ascii_digit());
-        let everything = Window { offset: 0, limit: usize::MAX };
         let mut numbers =
-            if is_word { reader.store.list_tasks(&filter, self.sort, everything)?.0 } else { Vec::new() };
+            if is_word { reader.store.list_tasks(&filter, self.sort, Window::ALL)?.0 } else { Vec::new() };
         numbers.retain(|number| *number != named.key);
         numbers.insert(0, named.key);
         let page = numbers.iter().skip(window.offset).take(window.limit);

@@ -64,7 +64,14 @@ impl NextTask {
     fn find(&self, reader: &Reader) -> Result<Result<TaskRow, Next>> {
         const EXPLAINED: usize = 10;
         let lanes = Self::lanes(reader)?;
-        if let Some(first) = reader.store.first_task(&self.selection(true).filter(reader, &lanes)?)? {
+        let (mut ready, mut full) = (self.selection(true).filter(reader, &lanes)?, Vec::new());
+        for lane in std::mem::take(&mut ready.lanes) {
+            match reader.doing_is_full(&*reader.project_of(lane.project)?)? {
+                Some(reason) => full.push(reason),
+                None => ready.lanes.push(lane),
+            }
+        }
+        if let Some(first) = reader.store.first_task(&ready)? {
             return Ok(Ok(reader.store.get(first)?));
         }
         let window = Window { offset: 0, limit: EXPLAINED };
@@ -82,7 +89,7 @@ impl NextTask {
         };
         let counts = [
             (total, "waiting in To do"),
-            (size(Status::Todo), "ready but outside the filter"),
+            (size(Status::Todo), if full.is_empty() { "ready but outside the filter" } else { "ready" }),
             (size(Status::Doing), "in Doing"),
             (size(Status::Review), "in To test"),
             (size(Status::Blocked), "in Blocked"),
@@ -95,7 +102,10 @@ impl NextTask {
         let state = if parts.is_empty() { "there are no open tasks".to_owned() } else { parts.join(", ") };
         Ok(Err(Next {
             task: None,
-            message: Some(format!("nothing is ready: {state}")),
+            message: Some(format!(
+                "{}: {state}",
+                if full.is_empty() { "nothing is ready".to_owned() } else { full.join("; ") }
+            )),
             waiting: Some(reader.present_cards(&waiting)?),
             waiting_total: Some(total),
         }))

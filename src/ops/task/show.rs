@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{ShowTree, Tree};
 use crate::{
     model::{Attachment, AttachmentOwner, Event, Id, Result, Task, TaskRef, Version},
     ops::{Query, Reader, core::Detail},
@@ -49,6 +50,8 @@ pub struct TaskDossier {
     pub task: Task,
     pub plans: Vec<PlanHistory>,
     pub attachments: Vec<Attachment>,
+    /// The tasks above and below it.
+    pub tree: Tree,
     /// The latest, newest first.
     pub events: Vec<Event>,
 }
@@ -75,6 +78,7 @@ impl Query for OpenTask {
             attachments: reader.attachments(AttachmentOwner::Task(self.task))?,
             events: reader
                 .events(&EventFilter { task: Some(task.number), ..EventFilter::default() }, EVENTS)?,
+            tree: ShowTree { task: self.task }.run(reader)?,
             task,
         })
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{Card, Result, TaskNumber, TaskRef, limits::SUBTASK_DEPTH},
+    model::{Card, Result, TaskRef, limits::SUBTASK_DEPTH},
     ops::{Query, Reader},
     store::TaskRow,
 };
@@ -25,8 +25,6 @@ pub struct Tree {
 pub struct TreeNode {
     #[serde(flatten)]
     pub card: Card,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub needs: Vec<TaskNumber>,
     /// In the board's order.
     pub subtasks: Vec<TreeNode>,
 }
@@ -44,7 +42,6 @@ impl Query for ShowTree {
 fn node(reader: &Reader, task: TaskRow, levels_left: usize) -> Result<TreeNode> {
     let below = if levels_left > 0 { reader.store.subtasks_of(task.key)? } else { Vec::new() };
     Ok(TreeNode {
-        needs: reader.store.needs_of(task.key)?,
         subtasks: below
             .into_iter()
             .map(|subtask| node(reader, subtask, levels_left - 1))

@@ -190,7 +190,9 @@ impl Command for MoveTasks {
         let mut numbers = Vec::new();
         for task in self.tasks {
             let task = writer.task(task)?;
-            if self.from.is_some_and(|from| from != task.status) {
+            // Closing a tree may have taken it there already.
+            let has_arrived = task.status == Status::Done && self.status == Status::Done;
+            if self.from.is_some_and(|from| from != task.status) && !has_arrived {
                 let message = format!("{} has just been moved to {}", task.key, task.status.title());
                 return Err(Error::conflict(message, "look at it again, then move it"));
             }

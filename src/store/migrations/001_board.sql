@@ -10,6 +10,7 @@ CREATE TABLE projects (
     description TEXT NOT NULL,
     repo_path TEXT NOT NULL,
     close_by TEXT NOT NULL,
+    limits TEXT NOT NULL,
     archived_at INTEGER,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL

@@ -1,0 +1,271 @@
+//! One task, open beside the board or over it.
+
+mod comments;
+mod files;
+mod overview;
+
+use crossterm::event::{MouseEvent, MouseEventKind};
+use ratatui::{
+    buffer::Buffer,
+    layout::{Rect, Size},
+};
+
+use self::{comments::Comments, files::Files, overview::Part};
+use super::{
+    App,
+    action::{Action, Scope},
+    context::Context,
+    screen::{Flow, Placement, Screen},
+    widgets::{Links, List, Owner, Versions, frame, inside, put, split_top},
+};
+use crate::{
+    model::{Card, DocumentKind, Error, ErrorCode, Result, TaskNumber, keywords},
+    ops::task::{OpenTask, TaskDossier},
+    render::{Line, Tone, plain, span, spread, wrap},
+};
+
+keywords! {
+    Tab, "tab" {
+        Overview = "Task",
+        Comments = "Comments",
+        Plans = "Plans",
+        Links = "Links",
+        Files = "Files",
+        Activity = "Activity",
+    }
+}
+
+pub(super) struct TaskPane {
+    number: TaskNumber,
+    /// None until the task has been read, and again if it is deleted.
+    card: Option<Card>,
+    fault: Option<Error>,
+    tab: Tab,
+    /// How many things each tab holds.
+    counts: [usize; 6],
+    overview: List<Part>,
+    comments: Comments,
+    plans: Versions,
+    links: Links,
+    files: Files,
+    activity: Links,
+    /// A read is under way, and whether another must follow it.
+    loading: Option<bool>,
+    area: Rect,
+}
+
+impl TaskPane {
+    pub fn new(number: TaskNumber) -> Self {
+        Self {
+            number,
+            card: None,
+            fault: None,
+            tab: Tab::Overview,
+            counts: [0; 6],
+            overview: List::new(),
+            comments: Comments::new(),
+            plans: Versions::new(DocumentKind::Plan),
+            links: Links::new(),
+            files: Files::new(number),
+            activity: Links::new(),
+            loading: None,
+            area: Rect::ZERO,
+        }
+    }
+
+    /// Shows another task in place of those that are open, on the same tab.
+    pub fn show(app: &mut App, task: TaskNumber) {
+        let mut tab = Tab::Overview;
+        app.with(|pane: &mut Self, _| tab = pane.tab);
+        app.screens.clear();
+        app.open(Self { tab, ..Self::new(task) });
+    }
+
+    fn receive(&mut self, dossier: Result<TaskDossier>, cx: &mut Context) {
+        if self.loading.take() == Some(true) {
+            self.refresh(cx);
+        }
+        let TaskDossier { mut task, plans, attachments, tree, events } = match dossier {
+            Ok(dossier) => dossier,
+            Err(error) if error.code == ErrorCode::NotFound || self.card.is_none() => {
+                return (self.card, self.fault) = (None, Some(error));
+            }
+            Err(error) => return cx.fail(error),
+        };
+        (self.card, self.fault) = (Some(Card::from(&task)), None);
+        self.counts = [0, task.comments.len(), plans.len(), task.links.len(), attachments.len(), 0];
+        self.links.set(overview::links(&task, &tree));
+        self.links.empty(format!(
+            "No subtasks or dependencies. {} sets a parent, and {} a task to wait for.",
+            cx.key(Action::Parent),
+            cx.key(Action::Needs)
+        ));
+        self.activity.set(overview::activity(&task, events));
+        self.files.set(attachments, cx);
+        let comments = std::mem::take(&mut task.comments);
+        let owner = Owner::Task(task.number, task.id);
+        self.overview.set(overview::parts(task, &plans, &comments));
+        self.comments.set(comments, cx);
+        self.plans.set(Some(owner), plans, cx);
+    }
+
+    fn step_tab(&mut self, steps: usize) {
+        self.tab = Tab::ALL[(self.tab as usize + steps) % Tab::ALL.len()];
+    }
+
+    fn tab_labels(&self) -> [String; 6] {
+        let label = |tab: Tab, gap| match self.counts[tab as usize] {
+            0 => format!("{gap}{tab} "),
+            count => format!("{gap}{tab} {count} "),
+        };
+        Tab::ALL.map(|tab| label(tab, if self.area.width >= 66 { " " } else { "" }))
+    }
+}
+
+impl Screen for TaskPane {
+    fn placement(&self, _: Size) -> Placement {
+        Placement::Side
+    }
+
+    fn scopes(&self) -> Vec<Scope> {
+        let own = match self.tab {
+            Tab::Overview | Tab::Activity => None,
+            Tab::Comments => Some(Scope::Comments),
+            Tab::Plans => Some(Scope::Versions),
+            Tab::Links => Some(Scope::Links),
+            Tab::Files => Some(Scope::Files),
+        };
+        own.into_iter().chain([Scope::Task, Scope::Cards, Scope::Moving, Scope::Anywhere]).collect()
+    }
+
+    fn subject(&self) -> Option<Card> {
+        self.card.clone()
+    }
+
+    fn refresh(&mut self, cx: &mut Context) {
+        if self.loading.replace(true).is_some() {
+            return;
+        }
+        self.loading = Some(false);
+        let number = self.number;
+        cx.read_with(
+            move |handle, caller| handle.read(caller, OpenTask { task: number.into() }),
+            move |app, dossier| {
+                // Each open pane has asked for itself, so each answer goes to one that is waiting.
+                let mut dossier = Some(dossier);
+                app.with(|pane: &mut Self, cx| {
+                    if let Some(dossier) =
+                        dossier.take_if(|_| pane.number == number && pane.loading.is_some())
+                    {
+                        pane.receive(dossier, cx);
+                    }
+                });
+            },
+        );
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Context) -> Flow {
+        match action {
+            Action::NextTab | Action::Right => self.step_tab(1),
+            Action::PreviousTab | Action::Left => self.step_tab(Tab::ALL.len() - 1),
+            Action::NextTask | Action::PreviousTask => cx.later(move |app| {
+                app.board
+                    .navigate(if action == Action::NextTask { Action::Down } else { Action::Up }, &app.cx);
+                app.board
+                    .selected_card()
+                    .map(|card| card.number)
+                    .into_iter()
+                    .for_each(|task| Self::show(app, task));
+            }),
+            Action::Back | Action::Quit => return Flow::Pass,
+            _ if self.card.is_none() && self.fault.is_none() => return Flow::Wait,
+            // Its column is about to be another, and a move is from the column.
+            Action::MoveLeft | Action::MoveRight if self.loading.is_some() || cx.writes > 0 => {
+                return Flow::Wait;
+            }
+            _ => {
+                return match self.tab {
+                    Tab::Overview => self.overview.act(action, cx),
+                    Tab::Comments => self.comments.act(action, cx),
+                    Tab::Plans => self.plans.act(action, cx),
+                    Tab::Links => self.links.act(action, cx),
+                    Tab::Files => self.files.act(action, cx),
+                    Tab::Activity => self.activity.act(action, cx),
+                };
+            }
+        }
+        Flow::Done
+    }
+
+    fn point(&mut self, event: MouseEvent, cx: &mut Context) -> Flow {
+        let inner = inside(self.area);
+        if event.row == inner.y && matches!(event.kind, MouseEventKind::Down(_)) {
+            let mut right = usize::from(inner.x);
+            let reaches = |(_, label): &(Tab, String)| {
+                right += label.len();
+                usize::from(event.column) < right
+            };
+            self.tab =
+                Tab::ALL.into_iter().zip(self.tab_labels()).find(reaches).map_or(self.tab, |(tab, _)| tab);
+            return Flow::Done;
+        }
+        let opens = match self.tab {
+            Tab::Overview => self.overview.point(event, cx),
+            Tab::Comments => self.comments.list.point(event, cx),
+            Tab::Links => self.links.list.point(event, cx),
+            Tab::Files => self.files.list.point(event, cx),
+            Tab::Activity => self.activity.list.point(event, cx),
+            Tab::Plans => {
+                self.plans.point(event, cx);
+                false
+            }
+        };
+        if opens { self.act(Action::Open, cx) } else { Flow::Done }
+    }
+
+    fn arrange(&mut self, area: Rect, cx: &Context) {
+        self.area = area;
+        let content = split_top(inside(area), 2).1;
+        match self.tab {
+            Tab::Overview => self.overview.arrange(content, cx),
+            Tab::Comments => self.comments.list.arrange(content, cx),
+            Tab::Plans => self.plans.arrange(content, cx),
+            Tab::Links => self.links.list.arrange(content, cx),
+            Tab::Files => self.files.list.arrange(content, cx),
+            Tab::Activity => self.activity.list.arrange(content, cx),
+        }
+    }
+
+    fn draw(&self, buffer: &mut Buffer, cx: &Context) {
+        let title = self
+            .card
+            .as_ref()
+            .filter(|_| self.tab != Tab::Overview)
+            .map_or(self.number.to_string(), |card| format!("{}  {}", card.number, card.title));
+        frame(&title, self.area, buffer, cx);
+        let inner = inside(self.area);
+        if let Some(fault) = &self.fault {
+            return put(wrap(&[plain(format!(" {fault}"))], inner.width.into()), inner, buffer);
+        }
+        let style = |tab| {
+            if tab == self.tab {
+                cx.theme.style(Tone::Accent).bold().reversed()
+            } else {
+                cx.theme.style(Tone::Muted)
+            }
+        };
+        let tabs: Line =
+            Tab::ALL.into_iter().zip(self.tab_labels()).map(|(tab, label)| span(label, style(tab))).collect();
+        let key = Some(cx.theme.muted(format!("{} › ", cx.key(Action::NextTab))))
+            .filter(|key| tabs.width() + key.width() < inner.width.into());
+        put([spread(tabs, key.unwrap_or_default(), inner.width.into())], inner, buffer);
+        match self.tab {
+            Tab::Overview => self.overview.draw(buffer, cx),
+            Tab::Comments => self.comments.list.draw(buffer, cx),
+            Tab::Plans => self.plans.draw(buffer, cx),
+            Tab::Links => self.links.list.draw(buffer, cx),
+            Tab::Files => self.files.list.draw(buffer, cx),
+            Tab::Activity => self.activity.list.draw(buffer, cx),
+        }
+    }
+}
