@@ -7,6 +7,8 @@ fn main() {
         // At a fixed address, the loader has no 20,000 pointers to patch at every start. The
         // libraries, the heap and the stack are still placed at random.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder linked in, there is one shared library fewer to load.
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }
 }
 

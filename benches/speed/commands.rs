@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// In a command, `{task}` is a random task, `{new}` one that the benchmark added, `{run}` the run's
-/// number, `{text}` 600 bytes of text, and `{plan}`, `{doc}`, `{memory}` and `{file}` are ids.
+/// number, `{text}` 600 bytes of text, and `{plan}`, `{doc}` and `{file}` are ids.
 const READS: &[(&str, Option<f64>)] = &[
     ("task show {task}", Some(1.25)),
     ("task list", Some(1.5)),

@@ -3,10 +3,14 @@
 //! `cargo bench -- 1000 search` runs only that size, and only the rows with that word.
 //! `SEED=7` builds other boards, and `KEEP=folder` leaves them there.
 
+mod board;
 mod commands;
 mod mcp;
 mod measure;
 mod seed;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/it/support/terminal.rs"]
+mod terminal;
 
 use std::{
     path::{Path, PathBuf},
@@ -102,6 +106,7 @@ fn main() {
         let mut bench = Bench { folder, tasks, floor: &floor, table: &mut table };
         commands::run(&mut bench);
         mcp::run(&mut bench);
+        board::run(&mut bench);
     }
     println!(
         "| | Target | {} |",

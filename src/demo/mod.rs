@@ -2,21 +2,17 @@
 
 mod story;
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicI64, Ordering},
-};
 use std::time::Duration;
 
 use crate::{
     model::{
-        Actor, Caller, Id, Result, Status, TaskNumber, TaskType, Timestamp,
+        Caller, Result, Status, TaskNumber, TaskType, Timestamp,
         import::{Draft, TaskFields},
     },
     ops::{
         Command, Handle,
         comment::AddComment,
-        plan::{AddPlan, UpdatePlan},
+        plan::{AddPlan, ListPlans, UpdatePlan},
         task::{AddTask, MoveTasks},
     },
 };
@@ -25,17 +21,31 @@ pub const PROJECT: &str = "orchard";
 
 /// Fills an empty board with work that ends at `now`.
 pub fn fill(handle: &mut Handle, now: Timestamp) -> Result<()> {
-    let time = Arc::new(AtomicI64::new(now.0));
-    let clock = time.clone();
-    // Each reading is a little later than the last, as on a real clock.
-    handle.set_clock(move || Timestamp(clock.fetch_add(1_000_000, Ordering::Relaxed)));
-    story::play(&mut Stage { handle, now, time })
+    let mut stage = Stage { hours_ago: 0.0, tasks: 0, scenes: Vec::new() };
+    story::write(&mut stage)?;
+    stage.scenes.sort_by(|a, b| b.hours_ago.total_cmp(&a.hours_ago));
+    for (order, scene) in (0..).zip(stage.scenes) {
+        let time =
+            now.minus(Duration::from_secs_f64(scene.hours_ago * 3600.0)).plus(Duration::from_millis(order));
+        handle.set_clock(move || time);
+        (scene.play)(handle, &Caller::new(scene.actor.parse()?).in_project(PROJECT))?;
+    }
+    Ok(())
 }
 
-struct Stage<'a> {
-    handle: &'a mut Handle,
-    now: Timestamp,
-    time: Arc<AtomicI64>,
+type Play = Box<dyn FnOnce(&mut Handle, &Caller) -> Result<()>>;
+
+struct Scene {
+    hours_ago: f64,
+    actor: &'static str,
+    play: Play,
+}
+
+/// The story is written one task at a time, and played in the order of time.
+struct Stage {
+    hours_ago: f64,
+    tasks: i64,
+    scenes: Vec<Scene>,
 }
 
 /// A task as the story writes it. The first word of `marks` is its type, the second its priority,
@@ -59,48 +69,57 @@ fn task(title: &str, marks: &str, description: &str) -> Result<AddTask> {
     Ok(AddTask { fields, ..AddTask::default() })
 }
 
-impl Stage<'_> {
+impl Stage {
     fn hours_ago(&mut self, hours: f64) {
-        self.time.store(self.now.minus(Duration::from_secs_f64(hours * 3600.0)).0, Ordering::Relaxed);
+        self.hours_ago = hours;
     }
 
-    fn act<C: Command>(&mut self, actor: &str, command: C) -> Result<C::Reply> {
-        self.handle.write(&Caller::new(actor.parse::<Actor>()?).in_project(PROJECT), command)
+    fn scene(
+        &mut self,
+        actor: &'static str,
+        play: impl FnOnce(&mut Handle, &Caller) -> Result<()> + 'static,
+    ) {
+        self.scenes.push(Scene { hours_ago: self.hours_ago, actor, play: Box::new(play) });
     }
 
-    fn add(&mut self, actor: &str, task: AddTask) -> Result<TaskNumber> {
-        Ok(self.act(actor, task)?.number)
+    fn act(&mut self, actor: &'static str, command: impl Command) {
+        self.scene(actor, |handle, caller| handle.write(caller, command).map(drop));
     }
 
-    fn put(&mut self, actor: &str, task: TaskNumber, status: Status) -> Result<()> {
-        self.act(actor, MoveTasks::one(task, status)).map(drop)
+    /// Tasks must be added in the order of time, so that their numbers are known beforehand.
+    fn add(&mut self, actor: &'static str, task: AddTask) -> TaskNumber {
+        self.act(actor, task);
+        self.tasks += 1;
+        TaskNumber(self.tasks)
     }
 
-    fn say(&mut self, actor: &str, task: TaskNumber, body: &str) -> Result<()> {
-        self.act(actor, AddComment { task: task.into(), body: body.to_owned(), role: None }).map(drop)
+    fn put(&mut self, actor: &'static str, task: TaskNumber, status: Status) {
+        self.act(actor, MoveTasks::one(task, status));
     }
 
-    fn plan(&mut self, actor: &str, task: TaskNumber, title: &str, body: &str) -> Result<Id> {
+    fn say(&mut self, actor: &'static str, task: TaskNumber, body: &str) {
+        self.act(actor, AddComment { task: task.into(), body: body.to_owned(), role: None });
+    }
+
+    fn plan(&mut self, actor: &'static str, task: TaskNumber, title: &str, body: &str) {
         let draft = Draft {
             title: title.to_owned(),
             body: body.to_owned(),
             change_note: "first draft".to_owned(),
             ..Draft::default()
         };
-        Ok(self.act(actor, AddPlan { task: task.into(), draft })?.id)
+        self.act(actor, AddPlan { task: task.into(), draft });
     }
 
-    fn replan(&mut self, actor: &str, id: Id, note: &str, body: &str) -> Result<()> {
-        self.act(
-            actor,
-            UpdatePlan {
-                id,
-                title: None,
-                body: body.to_owned(),
-                change_note: note.to_owned(),
-                if_version: None,
-            },
-        )
-        .map(drop)
+    fn replan(&mut self, actor: &'static str, task: TaskNumber, note: &str, body: &str) {
+        let (body, change_note) = (body.to_owned(), note.to_owned());
+        self.scene(actor, move |handle, caller| {
+            let Some(plan) = handle.read(caller, ListPlans { task: task.into() })?.plans.pop() else {
+                return Ok(());
+            };
+            handle
+                .write(caller, UpdatePlan { id: plan.id, title: None, body, change_note, if_version: None })
+                .map(drop)
+        });
     }
 }

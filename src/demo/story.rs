@@ -15,12 +15,12 @@ const TESTER: &str = "human:sam";
 const CLAUDE: &str = "ai:claude";
 const CODEX: &str = "ai:codex";
 
-pub(super) fn play(stage: &mut Stage) -> Result<()> {
+pub(super) fn write(stage: &mut Stage) -> Result<()> {
     stage.hours_ago(200.0);
     stage.act(
         LEAD,
         AddProject { name: Some("Orchard shop (demo)".to_owned()), ..AddProject::new(PROJECT.parse()?) },
-    )?;
+    );
     remember(stage)?;
     finished_work(stage)?;
     session_bug(stage)?;
@@ -54,10 +54,11 @@ fn remember(stage: &mut Stage) -> Result<()> {
         ),
     ];
     for (actor, tags, body) in entries {
-        stage.act(actor, AddMemory { body: body.to_owned(), tags: tags.parse()? })?;
+        stage.act(actor, AddMemory { body: body.to_owned(), tags: tags.parse()? });
     }
     let runbook = "## Releasing\n\n1. Merge to `main`; staging deploys by itself.\n2. Walk the To-test column on staging.\n3. Tag the commit to deploy to production.\n\n## Rolling back\n\nDeploy the previous tag. Migrations only ever add columns.";
-    stage.act(LEAD, AddDoc { title: "Runbook".to_owned(), body: runbook.to_owned() }).map(drop)
+    stage.act(LEAD, AddDoc { title: "Runbook".to_owned(), body: runbook.to_owned() });
+    Ok(())
 }
 
 fn finished_work(stage: &mut Stage) -> Result<()> {
@@ -99,13 +100,13 @@ fn finished_work(stage: &mut Stage) -> Result<()> {
         ),
     ];
     for (hours, worker, title, marks, report) in done {
-        stage.hours_ago(hours + 14.0);
-        let number = stage.add(LEAD, task(title, marks, "")?)?;
+        stage.hours_ago(hours + 4.0 + hours % 23.0);
+        let number = stage.add(LEAD, task(title, marks, "")?);
         stage.hours_ago(hours + 3.0);
-        stage.put(worker, number, Doing)?;
+        stage.put(worker, number, Doing);
         stage.hours_ago(hours);
-        stage.say(worker, number, &format!("**Dev** {report}"))?;
-        stage.put(if worker == CLAUDE { TESTER } else { worker }, number, Done)?;
+        stage.say(worker, number, &format!("**Dev** {report}"));
+        stage.put(if worker == CLAUDE { TESTER } else { worker }, number, Done);
     }
     Ok(())
 }
@@ -130,34 +131,31 @@ fn expires(config: &Config) -> Duration {
 fn session_bug(stage: &mut Stage) -> Result<()> {
     stage.hours_ago(30.0);
     let bug = stage
-        .add(TESTER, task("Basket empties after 30 idle seconds", "bug P1 checkout @agent", SESSION_BUG)?)?;
+        .add(TESTER, task("Basket empties after 30 idle seconds", "bug P1 checkout @agent", SESSION_BUG)?);
     stage.hours_ago(5.0);
-    stage.put(CLAUDE, bug, Doing)?;
-    stage.say(CLAUDE, bug, "**PM** Reproduced on staging. I wrote three acceptance criteria; the third covers baskets that do expire.")?;
+    stage.put(CLAUDE, bug, Doing);
+    stage.say(CLAUDE, bug, "**PM** Reproduced on staging. I wrote three acceptance criteria; the third covers baskets that do expire.");
     let steps = "1. Reproduce with a test that advances the clock\n2. Read the timeout as minutes\n3. Run the checkout tests";
-    let plan = stage.plan(CLAUDE, bug, "Fix the basket lifetime", steps)?;
+    stage.plan(CLAUDE, bug, "Fix the basket lifetime", steps);
     stage.hours_ago(4.2);
     let steps =
         steps.replace("Read the timeout as minutes", "Read the timeout as a typed duration, such as `30m`");
-    stage.replan(LEAD, plan, "no more bare numbers in the config", &steps)?;
+    stage.replan(LEAD, bug, "no more bare numbers in the config", &steps);
     stage.hours_ago(3.0);
     stage.say(
         CLAUDE,
         bug,
         "**Dev** The timeout is now a duration:\n\n```toml\n[basket]\nidle_timeout = \"30m\"\n```",
-    )?;
+    );
     stage.hours_ago(1.5);
-    stage.say(
-        CLAUDE,
-        bug,
-        "**QA** Two of three criteria pass. An expired basket still shows a blank page.",
-    )?;
+    stage.say(CLAUDE, bug, "**QA** Two of three criteria pass. An expired basket still shows a blank page.");
     stage.hours_ago(0.4);
     let steps = steps.replace(
         "3. Run the checkout tests",
         "3. Add an \"expired\" page with the last order\n4. Run the checkout and sign-in tests",
     );
-    stage.replan(CLAUDE, plan, "cover the failed criterion", &steps)
+    stage.replan(CLAUDE, bug, "cover the failed criterion", &steps);
+    Ok(())
 }
 
 fn work_to_test(stage: &mut Stage) -> Result<()> {
@@ -168,17 +166,17 @@ fn work_to_test(stage: &mut Stage) -> Result<()> {
         (6.0, CODEX, "Invoice totals are a cent off the till's", "bug P2 payments @agent", invoices),
     ];
     for (hours, agent, title, marks, description) in ready {
-        stage.hours_ago(hours + 20.0);
-        let number = stage.add(LEAD, task(title, marks, description)?)?;
+        stage.hours_ago(28.0);
+        let number = stage.add(LEAD, task(title, marks, description)?);
         stage.hours_ago(hours + 2.0);
-        stage.put(agent, number, Doing)?;
+        stage.put(agent, number, Doing);
         stage.hours_ago(hours);
         stage.say(
             agent,
             number,
             "**QA** Every criterion passes in a real browser, and the test suite is green.",
-        )?;
-        stage.put(agent, number, Review)?;
+        );
+        stage.put(agent, number, Review);
     }
     Ok(())
 }
@@ -188,12 +186,13 @@ fn blocked_work(stage: &mut Stage) -> Result<()> {
     let mail = stage.add(
         LEAD,
         task("Send order mail from our own domain", "task P2 mail @agent", "Confirmations land in spam.")?,
-    )?;
+    );
     stage.hours_ago(8.0);
-    stage.put(CODEX, mail, Doing)?;
+    stage.put(CODEX, mail, Doing);
     stage.hours_ago(7.0);
-    stage.say(CODEX, mail, "**Dev** The code signs outgoing mail. Someone with access to the DNS has to add the DKIM and SPF records.")?;
-    stage.put(CODEX, mail, Blocked)
+    stage.say(CODEX, mail, "**Dev** The code signs outgoing mail. Someone with access to the DNS has to add the DKIM and SPF records.");
+    stage.put(CODEX, mail, Blocked);
+    Ok(())
 }
 
 /// Gives the parent task.
@@ -202,7 +201,7 @@ fn delivery_slots(stage: &mut Stage) -> Result<TaskNumber> {
     let description =
         "| Round | Days | Boxes |\n|---|---|---|\n| Town | Tue, Fri | 40 |\n| Villages | Thu | 25 |";
     let slots =
-        stage.add(LEAD, task("Let customers choose a delivery slot", "feature P2 delivery", description)?)?;
+        stage.add(LEAD, task("Let customers choose a delivery slot", "feature P2 delivery", description)?);
     let subtask = |title, marks, needs: &[TaskNumber]| -> Result<AddTask> {
         Ok(AddTask {
             parent: Some(slots.into()),
@@ -211,10 +210,10 @@ fn delivery_slots(stage: &mut Stage) -> Result<TaskNumber> {
         })
     };
     let capacity =
-        stage.add(CLAUDE, subtask("Store each round's days and capacity", "task P2 delivery", &[])?)?;
-    stage.add(CLAUDE, subtask("Add the slot picker to checkout", "task P2 delivery", &[capacity])?)?;
+        stage.add(CLAUDE, subtask("Store each round's days and capacity", "task P2 delivery", &[])?);
+    stage.add(CLAUDE, subtask("Add the slot picker to checkout", "task P2 delivery", &[capacity])?);
     stage.hours_ago(0.7);
-    stage.put(CODEX, capacity, Doing)?;
+    stage.put(CODEX, capacity, Doing);
     Ok(slots)
 }
 
@@ -227,15 +226,15 @@ fn waiting_work(stage: &mut Stage, slots: TaskNumber) -> Result<()> {
             "bug P1 catalogue @agent",
             "Try `creme`, then `crème`.",
         )?,
-    )?;
+    );
     stage.add(
         LEAD,
         AddTask {
             needs: vec![slots.into()],
             ..task("Text customers when the van sets off", "feature P3 delivery", "")?
         },
-    )?;
-    let photos = stage.add(LEAD, task("Photograph the winter range", "task P3 content @mira", "")?)?;
+    );
+    let photos = stage.add(LEAD, task("Photograph the winter range", "task P3 content @mira", "")?);
     stage.add(
         CODEX,
         task(
@@ -243,8 +242,9 @@ fn waiting_work(stage: &mut Stage, slots: TaskNumber) -> Result<()> {
             "chore P4 needs-triage",
             "Nothing has written to them since March.",
         )?,
-    )?;
-    stage.add(LEAD, task("Try a subscription box", "spike P5", "")?)?;
+    );
+    stage.add(LEAD, task("Try a subscription box", "spike P5", "")?);
     stage.hours_ago(2.0);
-    stage.put(LEAD, photos, Doing)
+    stage.put(LEAD, photos, Doing);
+    Ok(())
 }

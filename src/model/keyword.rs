@@ -58,7 +58,6 @@ macro_rules! keywords {
         }
 
         impl $name {
-            #[allow(dead_code, reason = "not every such enum is iterated")]
             pub const ALL: [Self; Self::WORDS.len()] = [$(Self::$variant),+];
             pub const WORDS: &[&str] = &[$($word),+];
 
@@ -80,6 +79,10 @@ macro_rules! keywords {
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
                 use $crate::model::keyword::same_word;
+                // The stored spelling is by far the most common, since every row read has it.
+                if let Some(exact) = Self::WORDS.iter().position(|word| *word == text) {
+                    return Ok(Self::ALL[exact]);
+                }
                 $(if same_word(text, $word) $(|| same_word(text, $also))* {
                     return Ok(Self::$variant);
                 })+

@@ -67,6 +67,7 @@ impl Handle {
         import: Import,
         records: &mut dyn Iterator<Item = Result<Record>>,
     ) -> Result<ImportReport> {
+        self.store.expect_bulk()?;
         self.writing(caller, |writer| import.run(writer, records))
     }
 

@@ -137,7 +137,9 @@ impl Replay<'_, '_> {
         }
         for change in changes.iter().filter(|change| change.table != Table::Labels) {
             let clashes = |field: &str| field == change.field || field == "live" || change.deletes();
-            let mut others = later.get(&(change.table, change.row)).into_iter().flatten();
+            // A description goes with its task, if that has been deleted.
+            let owner = later.get(&(Table::Tasks, change.row)).filter(|_| change.table == Table::TaskTexts);
+            let mut others = later.get(&(change.table, change.row)).into_iter().chain(owner).flatten();
             if let Some((_, actor)) = others.find(|(field, _)| clashes(field)) {
                 return Err(changed_since(Some(actor), describe(change)));
             }

@@ -70,6 +70,11 @@ impl Store {
         Ok(value)
     }
 
+    /// Gives this connection a page cache that suits writing a whole board. It fills only as it is used.
+    pub fn expect_bulk(&self) -> Result<()> {
+        Ok(self.db.execute_batch("PRAGMA cache_size = -49152")?)
+    }
+
     /// A number that differs after another connection has written.
     pub fn data_version(&self) -> Result<i64> {
         Ok(self.value("PRAGMA data_version", [])?.unwrap_or_default())

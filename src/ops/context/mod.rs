@@ -110,7 +110,13 @@ impl fmt::Display for Context {
 }
 
 fn memory_entry(entry: &Memory) -> String {
-    let names: Vec<_> = entry.key.iter().map(String::as_str).chain(entry.tags.iter()).collect();
+    let names: Vec<_> = entry
+        .key
+        .as_deref()
+        .filter(|key| !entry.tags.has(key))
+        .into_iter()
+        .chain(entry.tags.iter())
+        .collect();
     let lead = if names.is_empty() { String::new() } else { format!("[{}] ", names.join(", ")) };
     format!("- {lead}{}", entry.body.trim().replace('\n', "\n  "))
 }

@@ -133,9 +133,10 @@ impl Writer<'_> {
             task,
             TaskTextRow { key, description: fields.description, extra: Json(record.extra) },
         )?;
-        for label in fields.labels.iter().filter(|label| !label.trim().is_empty()) {
-            self.attach_label(&task, label)?;
-        }
+        let mut labels = fields.labels.iter().filter(|label| !label.trim().is_empty());
+        let mut attach = |writer: &mut Self| labels.try_for_each(|label| writer.attach_label(&task, label));
+        // A task from the past did not get its labels just now.
+        if record.created_at.is_some() { self.silently(attach) } else { attach(self) }?;
         self.announce(
             Subject::task(&task),
             EventAction::Created,

@@ -213,14 +213,12 @@ impl Terms<'_> {
             }
             _ => Vec::new(),
         };
-        let typed = typed.to_lowercase();
+        let bare = |term: &str| term.to_lowercase().replace('"', "");
+        let mut offers: Vec<_> =
+            offers.into_iter().filter(|offer| bare(offer).starts_with(&bare(typed))).collect();
+        // What is typed may be whole already, and then it is what the user means.
+        offers.sort_by_key(|offer| bare(offer) != bare(typed));
         offers
-            .into_iter()
-            .filter(|offer| {
-                offer.to_lowercase().replace('"', "").starts_with(&typed.replace('"', ""))
-                    && offer.to_lowercase() != typed
-            })
-            .collect()
     }
 }
 

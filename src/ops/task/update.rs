@@ -122,8 +122,11 @@ fn check_no_clash(
     }
     let changed_since = |field: &str| before.field_revs.0.get(field).is_some_and(|changed| *changed > seen);
     let clash = |field: &str, stored, yours| Clash { field: field.to_owned(), stored, yours };
-    let fields =
-        before.changed_columns(after).into_iter().filter_map(field_name).filter(|field| changed_since(field));
+    let fields = before
+        .changed_columns(after)
+        .into_iter()
+        .filter_map(field_name)
+        .filter(|field| changed_since(field) && (*field != "holder" || before.status == after.status));
     let mut clashes: Vec<_> =
         fields.map(|field| clash(field, shown(before, field), shown(after, field))).collect();
     if let Some((stored, yours)) = texts.filter(|_| changed_since(Also::Description.field())) {

@@ -223,3 +223,5 @@ CREATE TABLE event_counts (
 
 -- Words are folded before they get here. A rowid packs a project, a kind and a row's key.
 CREATE VIRTUAL TABLE search USING fts5 (title, body, content = '', contentless_delete = 1, tokenize = 'ascii');
+-- A large import then writes a few big segments instead of merging hundreds of small ones.
+INSERT INTO search (search, rank) VALUES ('hashsize', 33554432);

@@ -33,27 +33,20 @@ impl Board {
     pub(super) fn column_areas(&self) -> [Rect; 5] {
         let (width, selected) = (self.area.width, self.column.index());
         let mut widths = [0; 5];
-        if width >= 5 * COMFORTABLE {
+        let has_all = width >= COMFORTABLE + 4 * NARROW;
+        if width >= 5 * COMFORTABLE || (has_all && self.is_empty()) {
             widths = [width / 5; 5];
-        } else if width >= COMFORTABLE + 4 * NARROW {
+        } else if has_all {
             let folds = |index: usize| index != selected && self.stretch(Status::ALL[index]).total == 0;
             let open = rows((0..5).filter(|index| !folds(*index)).count());
             let room = width - (5 - open) * FOLDED;
-            let own = (room / open).max(COMFORTABLE);
-            widths =
-                std::array::from_fn(
-                    |index| if folds(index) { FOLDED } else { (room - own) / (open - 1).max(1) },
-                );
-            widths[selected] = own;
+            let others = (room - (room / open).max(COMFORTABLE)) / (open - 1).max(1);
+            widths = std::array::from_fn(|index| if folds(index) { FOLDED } else { others });
+            widths[selected] = room - others * (open - 1);
         } else {
             let shown = usize::from((width / (COMFORTABLE - 4)).max(1));
             let first = selected.saturating_sub(shown / 2).min(5 - shown);
             widths[first..first + shown].fill(width / rows(shown));
-        }
-        widths[selected] += width - widths.iter().sum::<u16>();
-        if width >= 5 * COMFORTABLE {
-            // Here the columns should not shift as the selection moves.
-            widths.swap(selected, 4);
         }
         let mut x = self.area.x;
         widths.map(|width| {

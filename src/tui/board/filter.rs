@@ -79,6 +79,13 @@ fn naming_form(filter: String, cx: &Context) -> Form {
     )
 }
 
+impl FilterBar {
+    fn apply(&mut self, cx: &mut Context) {
+        self.completion.update(&self.field, cx);
+        self.fault = apply(&self.completion.as_meant(self.field.value()), cx).err();
+    }
+}
+
 impl Screen for FilterBar {
     fn placement(&self, _: Size) -> Placement {
         Placement::Bar(2)
@@ -105,19 +112,19 @@ impl Screen for FilterBar {
             }
             Action::Submit | Action::Save if self.fault.is_some() => Flow::Done,
             Action::Save if !self.field.value().trim().is_empty() => {
-                cx.open(naming_form(self.field.value().trim().to_owned(), cx));
+                cx.open(naming_form(self.completion.as_meant(self.field.value()).trim().to_owned(), cx));
                 Flow::Close
             }
             Action::Submit | Action::Save => Flow::Close,
             _ => self.completion.act(action, &mut self.field),
         };
-        self.fault = apply(&self.field.value(), cx).err();
+        self.apply(cx);
         flow
     }
 
     fn type_in(&mut self, typed: Typed, cx: &mut Context) {
         self.field.type_in(typed);
-        self.fault = apply(&self.field.value(), cx).err();
+        self.apply(cx);
     }
 
     fn arrange(&mut self, area: Rect, cx: &Context) {

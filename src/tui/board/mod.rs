@@ -106,6 +106,10 @@ impl Board {
         self.view.as_ref().map_or(NONE, |view| &view.columns[status.index()])
     }
 
+    fn is_empty(&self) -> bool {
+        Status::ALL.iter().all(|status| self.stretch(*status).total == 0)
+    }
+
     fn card_at(&self, status: Status, index: usize) -> Option<&Card> {
         let stretch = self.stretch(status);
         stretch.cards.get(index.checked_sub(stretch.offset)?)

@@ -22,13 +22,16 @@ use crate::{
 
 impl Board {
     pub(in crate::tui) fn draw(&self, buffer: &mut Buffer, cx: &Context) {
-        let areas = self.column_areas();
+        let (areas, is_empty) = (self.column_areas(), self.is_empty());
         for (status, area) in Status::ALL.into_iter().zip(areas).filter(|(_, area)| !area.is_empty()) {
             let is_hidden =
                 |steps| status.step(steps).is_some_and(|next: Status| areas[next.index()].is_empty());
             put(self.heading(status, area, (is_hidden(-1), is_hidden(1)), cx), area, buffer);
             self.draw_cards(status, area, buffer, cx);
-            if area.x > self.area.x && areas.iter().any(|area| (1..COMFORTABLE).contains(&area.width)) {
+            if !is_empty
+                && area.x > self.area.x
+                && areas.iter().any(|area| (1..COMFORTABLE).contains(&area.width))
+            {
                 // Narrow columns would run into each other.
                 let gutter = split_top(Rect { width: 1, ..area }, HEADING_ROWS).1;
                 for at in gutter.intersection(buffer.area).positions() {
@@ -38,7 +41,7 @@ impl Board {
                 }
             }
         }
-        if self.view.is_some() && Status::ALL.iter().all(|status| self.stretch(*status).total == 0) {
+        if self.view.is_some() && is_empty {
             let message = if self.filter.0.is_empty() {
                 format!(
                     "No tasks yet. Press {} to add one.\n\nAgents add theirs with: backlog task add \"…\" --as ai:NAME\nTo look around first, quit and run: backlog demo",

@@ -17,6 +17,10 @@ fn last_term(text: &str) -> &str {
     text.rsplit(' ').next().unwrap_or_default()
 }
 
+fn completed(text: &str, offer: &str) -> String {
+    format!("{}{offer}", &text[..text.len() - last_term(text).len()])
+}
+
 impl Completion {
     pub fn for_new_task() -> Self {
         Self { for_new_task: true, ..Self::default() }
@@ -38,6 +42,16 @@ impl Completion {
         }
     }
 
+    /// The text with its last term completed, if that term is half a value: `label:au`, not `lab`.
+    pub fn as_meant(&self, text: String) -> String {
+        let has_value =
+            |offer: &&String| !offer.ends_with(':') && !last_term(&text).ends_with([':', '@', '#']);
+        self.offers
+            .get(self.chosen)
+            .filter(has_value)
+            .map_or_else(|| text.clone(), |offer| completed(&text, offer))
+    }
+
     pub fn act(&mut self, action: Action, field: &mut Field) -> Flow {
         let Some(offer) = self.offers.get(self.chosen) else { return Flow::Pass };
         match action {
@@ -46,9 +60,7 @@ impl Completion {
                 self.chosen = self.chosen.checked_sub(1).unwrap_or(self.offers.len() - 1)
             }
             Action::NextTab => {
-                let text = field.value();
-                let before = &text[..text.len() - last_term(&text).len()];
-                field.set(&format!("{before}{offer}{}", if offer.ends_with(':') { "" } else { " " }));
+                field.set(&(completed(&field.value(), offer) + if offer.ends_with(':') { "" } else { " " }))
             }
             _ => return Flow::Pass,
         }

@@ -146,19 +146,19 @@ impl Field {
             (Typed::Paste(_), Kind::Choice(_)) => {}
             // Terminals send a pasted line break as a carriage return.
             (Typed::Paste(text), Kind::Text) => {
-                drop(self.editor.insert_str(text.replace("\r\n", "\n").replace('\r', "\n")))
+                _ = self.editor.insert_str(text.replace("\r\n", "\n").replace('\r', "\n"))
             }
             (Typed::Paste(text), Kind::Line) => {
-                drop(self.editor.insert_str(one_line(text.trim_end_matches(['\r', '\n']))))
+                _ = self.editor.insert_str(one_line(text.trim_end_matches(['\r', '\n'])))
             }
             (Typed::Key(key), kind) => match (key.code, key.modifiers) {
                 // As in a shell. The editor's own meanings for these two would surprise.
-                (KeyCode::Char('u'), KeyModifiers::CONTROL) => drop(self.editor.delete_line_by_head()),
+                (KeyCode::Char('u'), KeyModifiers::CONTROL) => _ = self.editor.delete_line_by_head(),
                 (KeyCode::Char('j'), KeyModifiers::CONTROL) => self.new_line(),
-                (KeyCode::Char('_' | '7'), KeyModifiers::CONTROL) => drop(self.editor.undo()),
+                (KeyCode::Char('_' | '7'), KeyModifiers::CONTROL) => _ = self.editor.undo(),
                 (KeyCode::Enter | KeyCode::Tab, _) | (KeyCode::Char('m'), KeyModifiers::CONTROL)
                     if *kind == Kind::Line => {}
-                _ => drop(self.editor.input(key)),
+                _ => _ = self.editor.input(key),
             },
         }
     }

@@ -42,7 +42,14 @@ impl Terminal {
         });
         let keyboard = pty.master.take_writer().unwrap();
         let child = pty.slave.spawn_command(builder).unwrap();
-        Self { child, master: pty.master, keyboard, output, parser: vt100::Parser::new(rows, cols, 0), transcript: Vec::new() }
+        Self {
+            child,
+            master: pty.master,
+            keyboard,
+            output,
+            parser: vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
+            transcript: Vec::new(),
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -69,7 +76,11 @@ impl Terminal {
     pub fn wait_until(&mut self, what: &str, holds: impl Fn(&Self) -> bool) {
         let deadline = Instant::now() + PATIENCE;
         while !holds(self) {
-            assert!(self.read(deadline.saturating_duration_since(Instant::now())), "never saw {what}:\n{}", self.screen());
+            assert!(
+                self.read(deadline.saturating_duration_since(Instant::now())),
+                "never saw {what}:\n{}",
+                self.screen()
+            );
         }
     }
 

@@ -1,0 +1,36 @@
+//! The one integration-test binary. "Pitfall" names a kind of fault that similar tools have had.
+
+mod board;
+mod concurrency;
+mod context;
+mod databases;
+mod docs;
+mod export;
+mod import;
+mod mcp;
+mod notes;
+mod output;
+mod properties;
+mod readiness;
+mod reports;
+mod rules;
+mod search;
+mod support;
+mod tasks;
+mod undo;
+mod workspace;
+
+#[test]
+fn every_test_file_is_part_of_this_binary() {
+    let here = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it");
+    for (folder, listing) in
+        [(here.clone(), include_str!("main.rs")), (here.join("board"), include_str!("board/mod.rs"))]
+    {
+        for file in std::fs::read_dir(folder).unwrap() {
+            let name = file.unwrap().file_name().into_string().unwrap();
+            if let Some(module) = name.strip_suffix(".rs").filter(|name| !["main", "mod"].contains(name)) {
+                assert!(listing.contains(&format!("mod {module};")), "{name} is never compiled");
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The MCP server, over its real standard input and output. `tests/mcp_client.py` drives it with the official client.
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, each};
+
+/// Sends the requests after a handshake, closes the input, and gives their replies.
+fn exchange(sandbox: &Sandbox, flags: &str, requests: &[Value]) -> Vec<Value> {
+    let hello = json!({ "method": "initialize", "params": { "protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": { "name": "tester-client", "version": "1" } } });
+    let line = |(id, request): (usize, &Value)| {
+        format!(
+            "{}\n",
+            json!({ "jsonrpc": "2.0", "id": id, "method": request["method"], "params": request.get("params").unwrap_or(&json!({})) })
+        )
+    };
+    let mut lines: Vec<_> = [&hello].into_iter().chain(requests).enumerate().map(line).collect();
+    lines.insert(1, "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n".to_owned());
+    let ran = sandbox.feed(&format!("{flags} mcp serve"), lines.concat());
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    let mut replies: Vec<Value> = ran.stdout.lines().map(|line| line.parse().unwrap()).collect();
+    replies.sort_by_key(|reply| reply["id"].as_u64());
+    assert_eq!(
+        (replies.len(), &replies[0]["result"]["protocolVersion"]),
+        (requests.len() + 1, &json!("2024-11-05"))
+    );
+    replies.split_off(1)
+}
+
+/// Each call's structured result, which its text must repeat.
+fn call(sandbox: &Sandbox, flags: &str, calls: &[(&str, Value)]) -> Vec<Value> {
+    let requests: Vec<_> = calls.iter().map(|(name, arguments)| json!({ "method": "tools/call", "params": { "name": name, "arguments": arguments } })).collect();
+    let result = |reply: Value| {
+        let structure = reply["result"]["structuredContent"].clone();
+        assert_eq!(
+            reply["result"]["content"][0]["text"].as_str().unwrap().parse::<Value>().unwrap(),
+            structure
+        );
+        assert_eq!(reply["result"]["isError"], structure.get("error").is_some());
+        structure
+    };
+    exchange(sandbox, flags, &requests).into_iter().map(result).collect()
+}
+
+/// Pitfall: the tool eats the context.
+#[test]
+fn the_tool_list_is_small_flat_and_annotated() {
+    let reply = &exchange(&Sandbox::bare(), "", &[json!({ "method": "tools/list" })])[0];
+    let (text, tools) = (reply.to_string(), &reply["result"]["tools"]);
+    assert!(
+        text.len() <= 14_000
+            && !["$ref", "anyOf", "oneOf", "allOf", "\"type\":["].iter().any(|word| text.contains(word)),
+        "{text}"
+    );
+    let of_the_go_tool = "project_list task_create task_list task_show task_update task_move plan_add plan_update plan_history comment_add memory_add memory_list doc_add doc_list doc_show doc_update";
+    assert!(of_the_go_tool.split(' ').all(|name| each(tools, "name").contains(&json!(name))));
+    assert!(each(tools, "annotations").iter().all(|hints| hints["openWorldHint"] == false
+        && (hints["readOnlyHint"] == true || hints["destructiveHint"] == false)));
+}
+
+#[test]
+fn the_protocol_has_its_errors_and_the_server_ends_with_its_input() {
+    let sandbox = Sandbox::bare();
+    let replies = exchange(
+        &sandbox,
+        "",
+        &[
+            json!({ "method": "ping" }),
+            json!({ "method": "tools/call", "params": { "name": "nope" } }),
+            json!({ "method": "dance" }),
+        ],
+    );
+    assert_eq!(
+        json!([replies[0]["result"], replies[1]["error"]["code"], replies[2]["error"]["code"]]),
+        json!([{}, -32602, -32601])
+    );
+    assert_eq!(sandbox.ok("mcp serve"), "");
+    let bare = sandbox.feed("mcp serve", "{nonsense\n{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"task_create\",\"arguments\":{\"title\":\"No handshake\"}}}\n");
+    assert!(bare.stdout.contains("TASK-1"), "{}", bare.stdout);
+}
+
+#[test]
+fn the_actor_is_the_client_unless_one_is_named_and_the_rules_hold() {
+    let sandbox = Sandbox::with_tasks(1);
+    let moves = ["doing", "review", "done"].map(|status| ("task_move", json!({ "id": 1, "status": status })));
+    let results = call(&sandbox, "", &[&[("task_next", json!({ "claim": true }))], &moves[..]].concat());
+    assert_eq!(results[0]["task"]["holder"], json!({ "kind": "ai", "name": "tester-client" }));
+    assert_eq!(
+        json!([results[1]["error"]["code"], results[2]["status"], results[3]["error"]["code"]]),
+        json!(["conflict", "review", "refused"])
+    );
+    assert_eq!(
+        call(&sandbox, "--as ai:named", &[("comment_add", json!({ "task_id": "TASK-1", "body": "Hi" }))])[0]
+            ["actor"]["name"],
+        "named"
+    );
+}
+
+/// Pitfall: success with no effect.
+#[test]
+fn an_empty_value_is_refused_and_clear_empties_the_field() {
+    let sandbox = Sandbox::new();
+    let calls = [
+        (
+            "task_create",
+            json!({ "title": "T", "description": "d", "due_date": "2030-01-01", "priority": "P2", "source": null }),
+        ),
+        ("task_update", json!({ "id": "1", "description": "" })),
+        ("task_update", json!({ "id": "1", "clear": ["description", "due_date"] })),
+        ("task_update", json!({ "id": "1", "colour": "red" })),
+        ("task_move", json!({ "id": "1", "status": "shipped" })),
+        ("task_list", json!({})),
+    ];
+    let results = call(&sandbox, "", &calls);
+    assert!(results[1]["error"]["hint"].as_str().unwrap().contains("clear"));
+    assert_eq!(json!([results[2]["description"], results[2]["due_at"]]), json!(["", null]));
+    assert!(
+        results[3]["error"]["message"].as_str().unwrap().contains("colour")
+            && results[4]["error"]["message"].as_str().unwrap().starts_with("status: unknown status")
+    );
+    assert_eq!(
+        results[5],
+        json!({ "tasks": [{ "ref": "TASK-1", "title": "T", "status": "todo", "priority": 2 }], "total": 1 })
+    );
+}
+
+/// Pitfall: a server that was started elsewhere sees another board.
+#[test]
+fn a_server_started_elsewhere_writes_to_the_same_board() {
+    let mut sandbox = Sandbox::bare();
+    sandbox.git("init -q");
+    sandbox.ok("task add First");
+    let repository = std::mem::replace(&mut sandbox.folder, "/".into());
+    call(&sandbox, "", &[("task_create", json!({ "title": "Second" }))]);
+    sandbox.folder = repository;
+    assert_eq!(sandbox.listed(""), [1, 2]);
+}
