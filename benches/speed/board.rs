@@ -66,7 +66,7 @@ pub fn run(bench: &mut Bench) {
         bench.floor.against(keys),
     );
 
-    terminal.press("g");
+    terminal.press("llllghhhhg");
     let live = (0..11).map(|run| {
         // A done task goes to the top of its column, which is on screen.
         time(&mut bench.backlog(["task", "add", &format!("Fresh{run}x"), "--status", "done"]));

@@ -1,7 +1,7 @@
 //! `cargo bench`: builds seeded boards and prints each target's ratio as a Markdown table.
 //!
 //! `cargo bench -- 1000 search` runs only that size, and only the rows with that word.
-//! `SEED=7` builds other boards, and `KEEP=folder` leaves them there.
+//! `SEED=7` builds other boards, `KEEP=folder` leaves them there, and `BINARY=path` times another build.
 
 mod board;
 mod commands;
@@ -29,7 +29,8 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     fn backlog<S: AsRef<std::ffi::OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_backlog"));
+        let mut command =
+            Command::new(std::env::var_os("BINARY").unwrap_or(env!("CARGO_BIN_EXE_backlog").into()));
         command
             .args(args)
             .current_dir(&self.folder)

@@ -18,7 +18,7 @@ impl Writer<'_> {
         match self.store.dependency(task, needs)? {
             Some(link) if link.live != live => self.save(&link, &DependencyRow { live, ..link })?,
             None if live => {
-                drop(self.create_under(Some(task), DependencyRow { key: Key::NEW, live, task, needs })?)
+                _ = self.create_under(Some(task), DependencyRow { key: Key::NEW, live, task, needs })?
             }
             _ => return Ok(false),
         }

@@ -51,10 +51,12 @@ impl Writer<'_> {
         match self.store.task_label(task.key, label.key)? {
             Some(link) if link.live => return Ok(()),
             Some(link) => self.save(&link, &TaskLabelRow { live: true, ..link })?,
-            None => drop(self.create_under(
-                Some(task.key),
-                TaskLabelRow { key: Key::NEW, live: true, task: task.key, label: label.key },
-            )?),
+            None => {
+                _ = self.create_under(
+                    Some(task.key),
+                    TaskLabelRow { key: Key::NEW, live: true, task: task.key, label: label.key },
+                )?
+            }
         }
         self.label_changed(task.key, &label, true)
     }

@@ -257,10 +257,10 @@ impl Replay<'_, '_> {
         self.projects.dedup();
         for key in &self.projects {
             let project: ProjectRow = store.get(*key)?;
-            if !project.live
-                && !(store.lanes(Some(*key))?.is_empty()
-                    && store.docs_of(*key)?.is_empty()
-                    && store.memory_of(*key)?.is_empty())
+            if project.live {
+                continue;
+            }
+            if store.lanes(Some(*key))?.len() + store.docs_of(*key)?.len() + store.memory_of(*key)?.len() > 0
             {
                 return Err(changed_since(None, format_args!("the project {}", project.alias)));
             }

@@ -47,6 +47,8 @@ impl Tty {
     pub fn enter(has_mouse: bool) -> Result<Self> {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
+            // Held to the end, so that the drawing thread cannot draw over the message.
+            let _output = io::stdout().lock();
             give_back();
             report(panic);
             // A panic on a worker would otherwise leave the board running on a terminal that it has given back.

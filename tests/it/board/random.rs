@@ -51,7 +51,7 @@ fn happen(board: &mut Board, happening: Happening) {
         Happening::Mouse(kind, x, y) => board.mouse(kind, (x, y)),
         Happening::Resize(width, height) => board.resize(width, height),
         Happening::Outside(write) => {
-            drop(write.apply(&mut board.handle, &Caller::new(Actor::human("outsider"))))
+            write.apply(&mut board.handle, &Caller::new(Actor::human("outsider")));
         }
         Happening::Poll => board.send(Msg::Changed),
         Happening::Finish { write } => {
