@@ -73,6 +73,7 @@ def animation(name):
 
 
 picture("task.png", (160, 36), ["l", "Enter"], "Acceptance criteria")
+picture("walk.png", (136, 24), ["t", "p"], "▄")
 picture("board.png", (130, 32), [], "Blocked")
 picture("plans.png", (90, 18), ["l", "Enter", "Tab", "Tab", "Space", "j", "j"], "changes from v1 to v3")
 picture("insights.png", (100, 30), ["I"], "Flow by day", LIGHT)

@@ -43,8 +43,20 @@ async def exercise(client, home):
 
     assert (await call("search", query="redis"))["results"][0]["kind"] == "memory"
     assert "Reproduce, then fix" in json.dumps(await call("context", id=ref))
-    assert (await call("task_move", id=ref, status="review"))["status"] == "review"
     assert len((await call("task_show", id=ref))["comments"]) == 1
+
+    await call("criteria_add", task_id=ref, texts=["It is fast"])
+    await call("criteria_check", task_id=ref, numbers=[1])
+    receipt = await call("receipt_add", task_id=ref, role="qa", result="pass", summary="Both work", attachments=["2:log.txt"], **{"pass": [1, 2]})
+    assert receipt["criteria"][1]["attachments"], receipt
+    assert [one["verdict"] for one in (await call("criteria_list", task_id=ref))["criteria"]] == ["pass", "pass"]
+    assert (await call("time_log", task_id=ref, time="1h30m"))["seconds"] == 5400
+    assert (await call("task_submit", id=ref, summary="Logins last."))["status"] == "review"
+    other = (await call("task_create", title="Send mail"))["ref"]
+    assert (await call("task_move", id=other, status="doing"))["status"] == "doing"
+    await call("ask_task_question", task_id=other, question="From which address?", options=["shop@", "hello@"])
+    await call("task_handoff", id=other, why="No DNS access", todo=["Add the DKIM record"])
+    assert [item["kind"] for item in (await call("inbox"))["items"]] == ["to_test", "question", "blocked"]
     assert (await client.call_tool("task_move", {"id": ref, "status": "done"})).is_error
 
     assert called == tools, f"never called: {tools - called}"

@@ -98,6 +98,17 @@ pub fn run(bench: &mut Bench) {
     let insights = until(&mut terminal, "I", "Flow by day");
     bench.table.add("Board: insights on screen", Target(None, "R"), bench.floor.against(insights));
 
+    until(&mut terminal, "\x1b", "Fresh10x");
+    let inbox = until(&mut terminal, "i", "Inbox, longest");
+    bench.table.add("Board: the inbox on screen", Target(None, "R"), bench.floor.against(inbox));
+    let walk = until(&mut terminal, "t", "To test: 1 of");
+    bench.table.add("Board: the walk on screen", Target(None, "R"), bench.floor.against(walk));
+    let skips = (2..=12).map(|place| until(&mut terminal, "s", &format!("To test: {place} of")));
+    let next = percentile(skips.collect(), 50);
+    bench.table.add("Board: the walk's next task on screen", Target(None, "R"), bench.floor.against(next));
+    terminal.press("q");
+    terminal.wait_for_exit();
+
     let mut random = Random(3);
     let comments: Vec<_> =
         (0..2_000).map(|_| json!({ "author": "ai:bot", "text": random.text(300) })).collect();

@@ -45,8 +45,15 @@ pub fn run(bench: &mut Bench) {
         ("task_list", Unit::R, 1.5, json!({})),
         ("context", Unit::R, 3.0, json!({ "id": 0 })),
         ("search", Unit::R, 3.0, json!({ "query": COMMON_WORD })),
+        ("inbox", Unit::R, 3.0, json!({})),
         ("task_create", Unit::W, 1.1, json!({ "title": "Title", "description": random.text(600) })),
         ("task_next", Unit::W, 1.1, json!({ "claim": true })),
+        (
+            "receipt_add",
+            Unit::W,
+            1.1,
+            json!({ "task_id": "2", "role": "scout", "result": "pass", "summary": random.text(200) }),
+        ),
         ("comment_add", Unit::W, 1.1, json!({ "task_id": "1", "body": random.text(200) })),
     ];
     for (tool, unit, most, mut arguments) in calls {

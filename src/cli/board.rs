@@ -1,4 +1,4 @@
-//! `backlog board` and `backlog demo`
+//! `backlog board`, `backlog walk` and `backlog demo`
 
 use std::io::{self, IsTerminal};
 
@@ -14,7 +14,7 @@ use crate::{
     },
     render::{Line, span, task::Canvas},
     tui,
-    workspace::{Choices, DATABASE_FILE, Home, Setup, Workspace},
+    workspace::{Choices, DATABASE_FILE, Graphics, Home, Setup, Workspace},
 };
 
 const USUAL_LIMIT: i64 = 20;
@@ -39,20 +39,40 @@ pub(super) fn run(args: &BoardArgs, session: &mut Session) -> Result<()> {
     {
         session.write(StartProject {})?;
     }
-    if session.output.json_flag || !session.output.on_terminal || !io::stdin().is_terminal() {
+    if !is_interactive(session) {
         return session.show(ShowBoard { limit: input::limit(args.limit) }, text);
     }
+    open(session, false)
+}
+
+pub(super) fn walk(session: &mut Session) -> Result<()> {
+    if !is_interactive(session) {
+        return Err(Error::usage(
+            "the walk needs a terminal",
+            "use `backlog inbox`, `criteria mark`, `task accept` and `task reject`",
+        ));
+    }
+    open(session, true)
+}
+
+fn is_interactive(session: &Session) -> bool {
+    !session.output.json_flag && session.output.on_terminal && io::stdin().is_terminal()
+}
+
+fn open(session: &mut Session, starts_walk: bool) -> Result<()> {
     let mut caller = session.caller.clone();
     // Whoever presses keys in the board is there in person, whatever shell it was started from.
     caller.unconfirmed = false;
     let workspace = &session.workspace;
+    let mut config = workspace.config.clone();
+    config.board.images.get_or_insert_with(Graphics::of_terminal);
     let setup = tui::Setup {
         caller,
-        config: workspace.config.clone(),
+        config,
         home: workspace.home.clone(),
         has_color: session.output.theme.has_color,
     };
-    tui::run(setup, session.take_handle()?, session.take_handle()?)
+    tui::run(setup, starts_walk, session.take_handle()?, session.take_handle()?)
 }
 
 pub(super) fn demo(args: &BoardArgs, choices: Choices, output: &mut Output) -> Result<()> {

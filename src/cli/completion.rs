@@ -117,6 +117,7 @@ fn ask<Q: Query>(query: Q) -> Option<Q::Reply> {
             .map(str::to_owned)
     };
     let choices = Choices {
+        kind_is_named: false,
         db: flag("--db").map(Into::into),
         profile: flag("--profile"),
         actor: None,

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::Session;
 use crate::{
-    model::{Error, Result, text::count},
+    model::{Result, text::count},
     transfer::export::{self, Format},
     workspace::{Existing, write_whole},
 };
@@ -31,15 +31,6 @@ pub(super) fn run(args: ExportArgs, session: &mut Session) -> Result<()> {
     let Some(path) = args.out.filter(|path| path.as_os_str() != "-") else {
         return session.output.stream(|out| Ok(write(out)))?.map(drop);
     };
-    if path
-        .canonicalize()
-        .is_ok_and(|path| session.workspace.database.canonicalize().is_ok_and(|database| path == database))
-    {
-        return Err(Error::invalid(
-            format!("{} is the database itself", path.display()),
-            "name another file",
-        ));
-    }
     let tasks = write_whole(&path, Existing::Replace, write)?;
     session.output.done("export", &format!("wrote {} to {}", count(tasks, "task"), path.display()))
 }

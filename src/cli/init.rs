@@ -59,7 +59,9 @@ pub(super) fn run(args: InitArgs, choices: Choices, output: &mut Output) -> Resu
     check_profile_name(&name)?;
     let registered = home.profile_folder(&name).ok();
     // A database that is named by its file needs no profile, unless one is asked for.
-    let (database, profile) = match (&args.path, choices.named_database()) {
+    // A profile on the command line outranks a database that only the environment names.
+    let named = choices.named_database().filter(|_| choices.db.is_some() || choices.profile.is_none());
+    let (database, profile) = match (&args.path, named) {
         (Some(folder), _) => (home.resolve(folder)?.join(DATABASE_FILE), Some(name)),
         (None, Some(file)) => (
             home.resolve(&file)?,

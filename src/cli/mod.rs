@@ -7,6 +7,7 @@ mod board;
 mod comment;
 mod completion;
 mod context;
+mod delivery;
 mod dependency;
 mod doc;
 mod doctor;
@@ -27,13 +28,13 @@ mod session;
 mod table;
 mod task;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use clap::{Args, Parser, Subcommand};
 
 use self::{output::Output, session::Session};
 use crate::{
-    model::{Actor, Result},
+    model::Result,
     ops::undo::{Redo, Undo},
     workspace::{Choices, Workspace},
 };
@@ -62,7 +63,7 @@ struct Globals {
     project: Option<String>,
     /// Who is acting: human:NAME or ai:NAME [env: BACKLOG_ACTOR]
     #[arg(long = "as", global = true, value_name = "ACTOR")]
-    actor: Option<Actor>,
+    actor: Option<String>,
     /// Print one JSON document
     #[arg(long, global = true)]
     json: bool,
@@ -71,7 +72,7 @@ struct Globals {
     quiet: bool,
     /// The database file [env: BACKLOG_DB]
     #[arg(long, global = true, value_name = "PATH")]
-    db: Option<PathBuf>,
+    db: Option<OsString>,
     /// A named workspace
     #[arg(long, global = true, value_name = "NAME")]
     profile: Option<String>,
@@ -88,6 +89,20 @@ enum Command {
     /// Add, list, show, change and claim tasks
     #[command(visible_alias = "t")]
     Task(Group<task::TaskCommand>),
+    /// List all that waits for a person, longest wait first
+    Inbox(delivery::inbox::InboxArgs),
+    /// Test the tasks in To test, one at a time
+    Walk,
+    /// Write a report that is fit for a client, as Markdown or HTML
+    Report(delivery::report::ReportArgs),
+    /// List, add and tick a task's acceptance criteria
+    Criteria(Group<delivery::criteria::CriteriaCommand>),
+    /// Record and read verdicts on a task
+    Receipt(Group<delivery::receipt::ReceiptCommand>),
+    /// Ask a person, and answer an agent
+    Question(Group<delivery::question::QuestionCommand>),
+    /// Log time, and sum it up
+    Time(Group<delivery::time::TimeCommand>),
     /// Print what an agent needs to start on a task or a project, within a budget
     Context(context::ContextArgs),
     /// Search tasks, comments, plans, docs and memory
@@ -171,7 +186,14 @@ impl Cli {
     fn run(self, output: &mut Output) -> Result<()> {
         let Globals { project, actor, json, quiet, db, profile } = self.globals;
         (output.json, output.json_flag, output.quiet) = (json, json, quiet);
-        let choices = Choices { db, profile, actor, project };
+        // Scripts pass '' for a variable that is not set.
+        let choices = Choices {
+            db: db.filter(|path| !path.is_empty()).map(PathBuf::from),
+            kind_is_named: actor.as_ref().is_some_and(|actor| actor.contains(':')),
+            actor: input::filter(actor)?,
+            profile,
+            project,
+        };
         match self.command.unwrap_or_else(|| Command::Board(board::BoardArgs::default())) {
             Command::Version => about::version(output),
             Command::Schema(args) => about::schema(&args, output),
@@ -191,6 +213,13 @@ impl Cli {
             Command::Demo(args) => board::demo(&args, choices, output),
             Command::Board(args) => board::run(&args, &mut Session::start(choices, output)?),
             Command::Task(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Inbox(args) => delivery::inbox::run(args, &mut Session::start(choices, output)?),
+            Command::Walk => board::walk(&mut Session::start(choices, output)?),
+            Command::Report(args) => delivery::report::run(args, &mut Session::start(choices, output)?),
+            Command::Criteria(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Receipt(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Question(group) => group.command.run(&mut Session::start(choices, output)?),
+            Command::Time(group) => group.command.run(&mut Session::start(choices, output)?),
             Command::Dep(group) => group.command.run(&mut Session::start(choices, output)?),
             Command::Plan(group) => group.command.run(&mut Session::start(choices, output)?),
             Command::Comment(group) => group.command.run(&mut Session::start(choices, output)?),

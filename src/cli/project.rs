@@ -1,5 +1,7 @@
 //! `backlog project`
 
+use std::num::NonZeroU32;
+
 use clap::{Args, Subcommand};
 
 use super::{
@@ -54,6 +56,12 @@ pub(super) enum ProjectCommand {
         /// The most cards for a column, as doing=3; 0 removes it. Agents cannot claim past Doing's
         #[arg(long, value_name = "STATUS=N", value_delimiter = ',', value_parser = column_limit)]
         limit: Vec<(Status, u32)>,
+        /// How many failed QA receipts move a task to Blocked; 3 at first
+        #[arg(long, value_name = "N")]
+        qa_rounds: Option<NonZeroU32>,
+        /// How many failed Judge receipts move a task to Blocked; 5 at first
+        #[arg(long, value_name = "N")]
+        judge_rounds: Option<NonZeroU32>,
     },
     /// Put a project away
     Archive(Named),
@@ -107,7 +115,7 @@ impl ProjectCommand {
             }
             Self::List { include_archived } => session.show(ListProjects { include_archived }, list),
             Self::Show(Named { alias }) => session.show(ShowProject { project: alias }, show),
-            Self::Update { alias, name, settings, limit } => {
+            Self::Update { alias, name, settings, limit, qa_rounds, judge_rounds } => {
                 let description = settings.file.or(settings.description)?;
                 let repo_path = settings.repo_path.map(self::repo_path);
                 let request = UpdateProject {
@@ -117,6 +125,8 @@ impl ProjectCommand {
                     repo_path,
                     close_by: settings.close_by,
                     limits: limit.into_iter().collect(),
+                    qa_rounds,
+                    judge_rounds,
                 };
                 if request == (UpdateProject { project: alias, ..UpdateProject::default() }) {
                     return Err(Error::usage(
@@ -220,6 +230,14 @@ fn show(project: &Project, canvas: Canvas) -> Vec<Line> {
                 .map(|(status, limit)| format!("{} {limit}", status.title()))
                 .collect::<Vec<_>>()
                 .join(", "),
+        ),
+        (
+            "Rounds",
+            project
+                .qa_rounds
+                .zip(project.judge_rounds)
+                .map(|(qa, judge)| format!("QA {qa}, Judge {judge}"))
+                .unwrap_or_default(),
         ),
         ("Archived", project.archived_at.map(|at| at.ago(canvas.now)).unwrap_or_default()),
         ("Id", project.id.to_string()),

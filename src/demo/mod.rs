@@ -1,17 +1,20 @@
 //! The sample board of `backlog demo`: an invented fruit shop's week, played through `ops`.
 
+mod screenshots;
 mod story;
 
 use std::time::Duration;
 
 use crate::{
     model::{
-        Caller, Result, Status, TaskNumber, TaskType, Timestamp,
+        Caller, CommandRun, Result, Role, Status, TaskNumber, TaskType, Timestamp, Verdict,
         import::{Draft, TaskFields},
     },
     ops::{
         Command, Handle,
+        attachment::File,
         comment::AddComment,
+        delivery::{AddReceipt, Evidence, Failure},
         plan::{AddPlan, ListPlans, UpdatePlan},
         task::{AddTask, MoveTasks},
     },
@@ -99,6 +102,40 @@ impl Stage {
 
     fn say(&mut self, actor: &'static str, task: TaskNumber, body: &str) {
         self.act(actor, AddComment { task: task.into(), body: body.to_owned(), role: None });
+    }
+
+    /// A QA receipt that passes `pass` and fails `fail`, with screenshots for the first criteria.
+    fn check(
+        &mut self,
+        actor: &'static str,
+        task: TaskNumber,
+        summary: &str,
+        (pass, fail): (&[usize], Option<Failure>),
+        shots: Vec<(&str, Vec<u8>)>,
+    ) {
+        let evidence = |(criterion, (name, png)): (usize, &(&str, Vec<u8>))| Evidence {
+            file: File {
+                name: (*name).to_owned(),
+                mime_type: "image/png".to_owned(),
+                size: png.len() as u64,
+            },
+            criterion: Some(criterion),
+        };
+        let receipt = AddReceipt {
+            task: task.into(),
+            role: Role::Qa,
+            result: if fail.is_some() { Verdict::Fail } else { Verdict::Pass },
+            summary: summary.to_owned(),
+            pass: pass.to_vec(),
+            fail: fail.into_iter().collect(),
+            hint: String::new(),
+            commands: vec![CommandRun { command: "just e2e --headless".to_owned(), exit_code: 0 }],
+            files: (1..).zip(&shots).map(evidence).collect(),
+        };
+        let contents: Vec<u8> = shots.into_iter().flat_map(|(_, png)| png).collect();
+        self.scene(actor, move |handle, caller| {
+            handle.upload(caller, receipt, &mut contents.as_slice()).map(drop)
+        });
     }
 
     fn plan(&mut self, actor: &'static str, task: TaskNumber, title: &str, body: &str) {

@@ -1,13 +1,19 @@
 //! What happened on the sample board. The shop and its people are invented.
 
-use super::{PROJECT, Stage, task};
+use super::{PROJECT, Stage, screenshots::shop_page, task};
 use crate::{
     model::{
         Result,
-        Status::{Blocked, Doing, Done, Review},
-        TaskNumber,
+        Status::{Doing, Done},
+        Submission, TaskNumber,
     },
-    ops::{doc::AddDoc, memory::AddMemory, project::AddProject, task::AddTask},
+    ops::{
+        delivery::{AskQuestion, HandOff, LogTime, Submit},
+        doc::AddDoc,
+        memory::AddMemory,
+        project::AddProject,
+        task::AddTask,
+    },
 };
 
 const LEAD: &str = "human:mira";
@@ -148,7 +154,13 @@ fn session_bug(stage: &mut Stage) -> Result<()> {
         "**Dev** The timeout is now a duration:\n\n```toml\n[basket]\nidle_timeout = \"30m\"\n```",
     );
     stage.hours_ago(1.5);
-    stage.say(CLAUDE, bug, "**QA** Two of three criteria pass. An expired basket still shows a blank page.");
+    stage.check(
+        CLAUDE,
+        bug,
+        "Two of three criteria pass.",
+        (&[1, 2], Some("3:It still shows a blank page.".parse()?)),
+        Vec::new(),
+    );
     stage.hours_ago(0.4);
     let steps = steps.replace(
         "3. Run the checkout tests",
@@ -161,23 +173,50 @@ fn session_bug(stage: &mut Stage) -> Result<()> {
 fn work_to_test(stage: &mut Stage) -> Result<()> {
     let reorder = "Regulars buy the same box every week.\n\n- [x] Past orders have an \"Order again\" button\n- [x] Items that are out of season are left out, with a note\n- [x] The basket shows today's prices";
     let invoices = "- [x] Each line shows its VAT\n- [x] The total matches the till's, to the cent";
-    let ready = [
-        (9.0, CLAUDE, "Reorder a past box with one click", "feature P2 checkout @agent", reorder),
-        (6.0, CODEX, "Invoice totals are a cent off the till's", "bug P2 payments @agent", invoices),
-    ];
-    for (hours, agent, title, marks, description) in ready {
-        stage.hours_ago(28.0);
-        let number = stage.add(LEAD, task(title, marks, description)?);
-        stage.hours_ago(hours + 2.0);
-        stage.put(agent, number, Doing);
-        stage.hours_ago(hours);
-        stage.say(
-            agent,
-            number,
-            "**QA** Every criterion passes in a real browser, and the test suite is green.",
-        );
-        stage.put(agent, number, Review);
-    }
+    stage.hours_ago(28.0);
+    let reorder =
+        stage.add(LEAD, task("Reorder a past box with one click", "feature P2 checkout @agent", reorder)?);
+    let invoices = stage
+        .add(LEAD, task("Invoice totals are a cent off the till's", "bug P2 payments @agent", invoices)?);
+    let submit = |task: TaskNumber, summary: &str, details: &str, branch: &str| Submit {
+        task: task.into(),
+        submission: Submission {
+            summary: summary.to_owned(),
+            details: details.to_owned(),
+            branch: branch.to_owned(),
+        },
+    };
+    stage.hours_ago(11.0);
+    stage.put(CLAUDE, reorder, Doing);
+    stage.hours_ago(9.0);
+    let shots = vec![("past-orders.png", shop_page(true)?), ("basket.png", shop_page(false)?)];
+    stage.check(CLAUDE, reorder, "Every criterion passes in a real browser.", (&[1, 2, 3], None), shots);
+    stage.act(CLAUDE, LogTime { task: reorder.into(), time: "1h50m".parse()?, note: String::new() });
+    let summary = "Customers can now put a past order back in their basket with one click. Anything out of season is left out, and they are told.";
+    stage.act(
+        CLAUDE,
+        submit(
+            reorder,
+            summary,
+            "`POST /orders/:id/again` copies the lines at today's prices.",
+            "order-again",
+        ),
+    );
+    stage.hours_ago(8.0);
+    stage.put(CODEX, invoices, Doing);
+    stage.hours_ago(6.0);
+    stage.check(
+        CODEX,
+        invoices,
+        "Checked against last week's 212 till receipts.",
+        (&[1, 2], None),
+        Vec::new(),
+    );
+    let summary = "Invoices now add up to the same cent as the till in the farm shop.";
+    stage.act(
+        CODEX,
+        submit(invoices, summary, "VAT is rounded per line in `Invoice::total`.", "vat-per-line"),
+    );
     Ok(())
 }
 
@@ -190,8 +229,17 @@ fn blocked_work(stage: &mut Stage) -> Result<()> {
     stage.hours_ago(8.0);
     stage.put(CODEX, mail, Doing);
     stage.hours_ago(7.0);
-    stage.say(CODEX, mail, "**Dev** The code signs outgoing mail. Someone with access to the DNS has to add the DKIM and SPF records.");
-    stage.put(CODEX, mail, Blocked);
+    let todo = ["Add the DKIM record for mail.orchard.example", "Add our mail server to the SPF record"];
+    stage.act(
+        CODEX,
+        HandOff {
+            task: mail.into(),
+            why: "Our mail is signed now, but only someone with access to the DNS can publish the keys."
+                .to_owned(),
+            todo: todo.map(str::to_owned).into(),
+            done: "Signing is in `mail/dkim.rs`, with a test.".to_owned(),
+        },
+    );
     Ok(())
 }
 
@@ -214,6 +262,16 @@ fn delivery_slots(stage: &mut Stage) -> Result<TaskNumber> {
     stage.add(CLAUDE, subtask("Add the slot picker to checkout", "task P2 delivery", &[capacity])?);
     stage.hours_ago(0.7);
     stage.put(CODEX, capacity, Doing);
+    stage.hours_ago(0.5);
+    let options = ["Hide it", "Offer a waiting list"].map(str::to_owned).into();
+    stage.act(
+        CODEX,
+        AskQuestion {
+            task: capacity.into(),
+            text: "What should happen when a round is full?".to_owned(),
+            options,
+        },
+    );
     Ok(slots)
 }
 

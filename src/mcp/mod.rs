@@ -1,5 +1,6 @@
 //! `backlog mcp serve`: the board as tools for an agent, over standard input and output.
 
+mod delivery;
 mod notes;
 mod server;
 mod tasks;
@@ -10,5 +11,5 @@ pub use server::serve;
 use self::tool::Tool;
 
 fn tools() -> Vec<Tool> {
-    tasks::tools().into_iter().chain(notes::tools()).collect()
+    tasks::tools().into_iter().chain(delivery::tools()).chain(notes::tools()).collect()
 }

@@ -1,13 +1,11 @@
 //! The tools for what is written about tasks and projects.
 
-use std::path::PathBuf;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tool::{Board, Tool, reply};
 use crate::{
-    model::{AttachmentOwner, DocumentKind, Error, Id, Memory, Result, Role, Tags, TaskRef, import::Draft},
+    model::{AttachmentOwner, DocumentKind, Id, Memory, Result, Role, Tags, TaskRef, import::Draft},
     ops::{
         comment::AddComment,
         doc::{AddDoc, ListDocs, ShowDoc, UpdateDoc},
@@ -84,15 +82,11 @@ struct Comment {
 #[serde(deny_unknown_fields)]
 struct Attach {
     task_id: TaskRef,
-    path: PathBuf,
+    path: String,
 }
 
 fn attach(board: &mut Board, Attach { task_id, path }: Attach) -> Result<String> {
-    let path = board.workspace.home.resolve(&path)?;
-    // Reading a pipe could swallow the protocol's own stream.
-    if !path.is_file() {
-        return Err(Error::not_found(format!("{} is not a file", path.display()), "give an absolute path"));
-    }
+    let path = board.workspace.home.existing_file(&path)?;
     let (handle, caller) = board.handle()?;
     reply(&attach_file(handle, caller, AttachmentOwner::Task(task_id), &path, None)?)
 }

@@ -19,7 +19,7 @@ use crate::{
 };
 
 const INSTRUCTIONS: &str = "A kanban board shared with people. Take work with task_next (claim: true), read it with context, \
-    and report with comment_add. Move finished work to review for a person to test, and work that needs a person to blocked.";
+    and check its criteria with receipt_add. End with task_submit, or with task_handoff if only a person can go on.";
 
 struct Server {
     tools: Vec<Tool>,

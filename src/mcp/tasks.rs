@@ -42,7 +42,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::writing("task_update", "Change the given fields. Empty values are ignored; use clear.", update),
         Tool::writing(
             "task_move",
-            "Move a task. doing claims it; review hands it to a tester; blocked asks for a person.",
+            "Move a task. doing claims it. For review prefer task_submit, and for blocked task_handoff.",
             put,
         ),
     ]
@@ -285,8 +285,10 @@ fn update(board: &mut Board, task: Update) -> Result<String> {
 struct Move {
     id: TaskRef,
     status: Status,
+    /// Needed for blocked
+    reason: Option<String>,
 }
 
-fn put(board: &mut Board, Move { id, status }: Move) -> Result<String> {
-    reply(&board.write(MoveTasks::one(id, status))?.tasks.first())
+fn put(board: &mut Board, Move { id, status, reason }: Move) -> Result<String> {
+    reply(&board.write(MoveTasks { reason, ..MoveTasks::one(id, status) })?.tasks.first())
 }

@@ -50,6 +50,9 @@ pub struct Comment {
     pub role: Option<Role>,
     pub actor: Actor,
     pub created_at: Timestamp,
+    /// What it is, if it carries a report: `failed, round 2 of 3`, `submitted`, `question`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub report: Option<String>,
 }
 
 impl Comment {

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, Alias, CloseBy, ColumnLimits, Entity, EventAction, EventDetail, Id, Priority, Role, Status, Tags,
-    TaskType, Timestamp,
+    Actor, Alias, CloseBy, ColumnLimits, Entity, EventAction, EventDetail, Id, Mark, Priority, Report, Role,
+    Status, Tags, TaskType, Timestamp,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,8 @@ pub enum Entry {
     Project(ProjectEntry),
     Label(LabelEntry),
     Task(Box<TaskEntry>),
-    Comment(CommentEntry),
+    Comment(Box<CommentEntry>),
+    Time(TimeEntry),
     Document(DocumentEntry),
     Memory(MemoryEntry),
     Attachment(AttachmentEntry),
@@ -45,6 +46,8 @@ pub struct ProjectEntry {
     pub repo_path: String,
     pub close_by: CloseBy,
     pub limits: ColumnLimits,
+    pub qa_rounds: u32,
+    pub judge_rounds: u32,
     pub archived_at: Option<Timestamp>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -75,6 +78,9 @@ pub struct TaskEntry {
     pub holder: Option<Actor>,
     pub reviewed: bool,
     pub started_in_run: bool,
+    pub cycle: u32,
+    pub status_since: Timestamp,
+    pub marks: Vec<Mark>,
     pub parent: Option<Id>,
     pub needs: Vec<Id>,
     pub labels: Vec<String>,
@@ -99,6 +105,17 @@ pub struct CommentEntry {
     pub actor: Actor,
     pub created_at: Timestamp,
     pub body: String,
+    pub report: Option<Report>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TimeEntry {
+    pub id: Id,
+    pub task: Id,
+    pub seconds: u32,
+    pub note: String,
+    pub actor: Actor,
+    pub created_at: Timestamp,
 }
 
 /// A plan if it has a task, else a doc.

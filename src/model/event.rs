@@ -15,6 +15,7 @@ keywords! {
         Label = "label",
         Memory = "memory",
         Attachment = "attachment",
+        Time = "time",
         Workspace = "workspace",
     }
 }
@@ -34,6 +35,9 @@ keywords! {
         Detached = "detached",
         DependencyAdded = "dependency_added",
         DependencyRemoved = "dependency_removed",
+        /// A receipt, a submission, a handoff or a question.
+        Reported = "reported",
+        Marked = "marked",
         Imported = "imported",
         Undone = "undone",
         Redone = "redone",

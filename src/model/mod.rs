@@ -5,6 +5,7 @@ mod attachment;
 mod brief;
 mod caller;
 mod comment;
+pub mod criteria;
 mod document;
 pub mod dump;
 mod error;
@@ -18,6 +19,7 @@ mod memory;
 mod place;
 mod project;
 mod rank;
+mod report;
 pub mod rules;
 pub mod search;
 mod span;
@@ -39,9 +41,13 @@ pub use keyword::Clearable;
 pub(crate) use keyword::keywords;
 pub use memory::{Memory, Tags};
 pub use place::{Checkout, Place, ProjectChoice};
-pub use project::{Alias, CloseBy, ColumnLimits, Label, Project};
+pub use project::{Alias, CloseBy, ColumnLimits, JUDGE_ROUNDS, Label, Project, QA_ROUNDS};
 pub use rank::Rank;
-pub use span::{TimeSpan, rough};
+pub use report::{
+    Answer, Chore, CommandRun, Criterion, Handoff, Judgement, Mark, Progress, Question, Receipt, Report,
+    Submission, Verdict,
+};
+pub use span::{TimeSpan, hours_and_minutes, rough};
 pub use status::{Priority, Status, TaskType};
 pub use task::{Card, Link, NEEDS_TRIAGE, Relation, Task, TaskSort, Wait};
 pub use time::Timestamp;

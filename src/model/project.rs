@@ -23,6 +23,9 @@ keywords! {
     }
 }
 
+pub const QA_ROUNDS: u32 = 3;
+pub const JUDGE_ROUNDS: u32 = 5;
+
 /// The most cards that each column should hold. Only Doing's binds anyone: agents cannot claim past it.
 pub type ColumnLimits = std::collections::BTreeMap<Status, u32>;
 
@@ -86,6 +89,11 @@ pub struct Project {
     pub close_by: Option<CloseBy>,
     #[serde(default, skip_serializing_if = "ColumnLimits::is_empty")]
     pub limits: ColumnLimits,
+    /// How many failed QA receipts, and Judge receipts, move a task to Blocked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub qa_rounds: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge_rounds: Option<u32>,
 }
 
 impl Project {
@@ -102,6 +110,8 @@ impl Project {
             updated_at: Timestamp::default(),
             close_by: None,
             limits: ColumnLimits::new(),
+            qa_rounds: None,
+            judge_rounds: None,
         }
     }
 }

@@ -31,12 +31,22 @@ impl Standing {
     }
 }
 
+/// What a task's receipts and questions say about closing it.
+#[derive(Debug, Clone, Copy)]
+pub struct Checks {
+    /// It has a passing Judge receipt on its present criteria.
+    pub is_approved: bool,
+    /// Why the work is plainly not finished.
+    pub loose_end: Option<&'static str>,
+}
+
 pub fn judge(
     caller: &Caller,
     close_by: CloseBy,
     task: TaskNumber,
     before: Standing,
     after: Standing,
+    checks: impl FnOnce() -> Result<Checks>,
 ) -> Result<()> {
     if caller.is_person() {
         return Ok(());
@@ -55,16 +65,22 @@ pub fn judge(
         return Err(caller.refusal(message, "leave it for a tester, and take another task"));
     }
     let closes = before.status != Status::Done && (hidden || after.status == Status::Done);
+    if !closes {
+        return Ok(());
+    }
+    let Checks { is_approved, loose_end } = checks()?;
     let reason = match close_by {
-        _ if !closes => return Ok(()),
         CloseBy::Human => "in this project only people close tasks",
         _ if before.reviewed => "it has been in To test",
-        CloseBy::Judge => "it has no passing Judge receipt",
-        _ if before.started_in_run => "an agent run started it",
-        _ => return Ok(()),
+        CloseBy::Judge if !is_approved => "it has no passing Judge receipt on its present criteria",
+        CloseBy::Unreviewed if before.started_in_run => "an agent run started it",
+        _ => match loose_end {
+            Some(reason) => reason,
+            None => return Ok(()),
+        },
     };
     let message = format!("an agent cannot close, archive or delete {task}: {reason}");
-    Err(caller.refusal(message, "move it to To test (--status review) for a person to close"))
+    Err(caller.refusal(message, "hand it to a tester with `backlog task submit REF --summary TEXT`"))
 }
 
 /// Judges a request for a task that is already in Doing.
@@ -79,6 +95,17 @@ pub fn judge_second_claim(
     }
     Err(Error::conflict(
         format!("{task} is already in Doing, held by {holder}"),
+        caller.hint("take another task with `backlog task next --claim`"),
+    ))
+}
+
+/// Putting another's task back in To do would let the caller claim it next.
+pub fn judge_release(caller: &Caller, task: TaskNumber, holder: &Actor) -> Result<()> {
+    if caller.is_person() || *holder == caller.actor {
+        return Ok(());
+    }
+    Err(Error::conflict(
+        format!("{task} is held by {holder}, and only they or a person can put it back"),
         caller.hint("take another task with `backlog task next --claim`"),
     ))
 }

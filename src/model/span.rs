@@ -72,3 +72,13 @@ pub fn rough(nanos: i64) -> String {
         _ => format!("{:.1}d", seconds / 86_400.0),
     }
 }
+
+/// `1h 30m`, `45m`, `20s`.
+pub fn hours_and_minutes(seconds: u64) -> String {
+    match (seconds / 3_600, seconds / 60 % 60) {
+        (0, 0) => format!("{seconds}s"),
+        (0, minutes) => format!("{minutes}m"),
+        (hours, 0) => format!("{hours}h"),
+        (hours, minutes) => format!("{hours}h {minutes}m"),
+    }
+}

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, Alias, Comment, Id, Label, Plan, Priority, Project, Status, TaskNumber, TaskType, Timestamp,
-    keyword::keywords,
+    Actor, Alias, Comment, Id, Label, Plan, Priority, Progress, Project, Status, TaskNumber, TaskType,
+    Timestamp, keyword::keywords,
 };
 
 /// A task with this label is not offered to agents.
@@ -24,6 +24,9 @@ pub struct Task {
     pub project_id: Id,
     pub project: Project,
     pub title: String,
+    /// The plain words that it was last submitted with. Left out of lists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
     pub description: String,
     #[serde(rename = "type")]
     pub kind: TaskType,
@@ -100,6 +103,9 @@ pub struct Card {
     pub waiting_for: Vec<Wait>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub archived: bool,
+    /// Only on the board.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub progress: Option<Progress>,
 }
 
 impl Card {
@@ -126,6 +132,7 @@ impl From<&Task> for Card {
             needs: task.needs.clone(),
             waiting_for: task.waiting_for.clone(),
             archived: task.archived_at.is_some(),
+            progress: None,
         }
     }
 }
@@ -140,6 +147,8 @@ pub enum Wait {
     Subtasks { tasks: Vec<TaskNumber>, more: usize },
     /// It goes with an assigned task above it, which is taken as a whole.
     Tree { task: TaskNumber, assignee: String },
+    /// A person has yet to answer.
+    Questions { open: usize },
     /// It has the `needs-triage` label.
     Triage,
 }
@@ -150,6 +159,9 @@ impl fmt::Display for Wait {
             Self::Dependencies { tasks, more } => ("needs", tasks, more),
             Self::Subtasks { tasks, more } => ("has open subtasks", tasks, more),
             Self::Tree { task, assignee } => return write!(f, "goes with {task}, assigned to {assignee}"),
+            Self::Questions { open } => {
+                return write!(f, "has {}", super::text::count(*open, "open question"));
+            }
             Self::Triage => return f.write_str("needs triage"),
         };
         write!(f, "{lead} {}", TaskNumber::join(tasks, ", "))?;

@@ -58,6 +58,7 @@ pub fn append(text: &str, more: &str) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     match (number, noun.strip_suffix('y')) {
         (1, _) => format!("1 {noun}"),
+        _ if noun.ends_with("criterion") => format!("{number} {}a", noun.trim_end_matches("on")),
         (_, Some(stem)) if !stem.ends_with(['a', 'e', 'o']) => format!("{number} {stem}ies"),
         _ => format!("{number} {noun}s"),
     }

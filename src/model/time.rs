@@ -71,13 +71,20 @@ impl Timestamp {
         })
     }
 
+    /// `5m`, `3h`, `40d`: how long it has been.
+    pub fn age(self, now: Self) -> String {
+        match now.0.saturating_sub(self.0).max(0) / SECOND {
+            seconds @ ..3_600 => format!("{}m", seconds / 60),
+            seconds @ ..86_400 => format!("{}h", seconds / 3_600),
+            seconds => format!("{}d", seconds / 86_400),
+        }
+    }
+
     /// `just now`, `5m ago`, `3d ago`, and the date for anything older than a month.
     pub fn ago(self, now: Self) -> String {
         match now.0.saturating_sub(self.0) / SECOND {
             -59..60 => "just now".to_owned(),
-            seconds @ 60..3_600 => format!("{}m ago", seconds / 60),
-            seconds @ 3_600..86_400 => format!("{}h ago", seconds / 3_600),
-            seconds @ 86_400..2_592_000 => format!("{}d ago", seconds / 86_400),
+            60..2_592_000 => format!("{} ago", self.age(now)),
             _ => self.date().to_string(),
         }
     }

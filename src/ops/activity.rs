@@ -41,7 +41,10 @@ impl Query for ListEvents {
         let position = |id: Id| match reader.store.find_by_id::<EventRow>(id)? {
             Some(event) => Ok(event.key),
             None if id == Id::NIL => Ok(Key::from(-1)),
-            None => Err(Error::not_found(format!("event {id} not found"), "see `backlog activity`")),
+            None => reader
+                .store
+                .place_of_purged(id)?
+                .ok_or_else(|| Error::not_found(format!("event {id} not found"), "see `backlog activity`")),
         };
         let task = self.task.map(|task| reader.task(task)).transpose()?.map(|task| task.key);
         let filter = EventFilter {

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Outcome, Query, Reader, Writer, core::Subject};
+use super::{Command, Outcome, Query, Reader, Upload, Writer, core::Subject};
 use crate::{
     model::{
         Attachment, AttachmentOwner, DocumentKind, Entity, EventAction, Id, Result, TaskNumber, limits,
@@ -76,19 +76,28 @@ impl Reader<'_> {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct AddAttachment {
-    pub owner: AttachmentOwner,
+pub struct File {
     pub name: String,
     pub mime_type: String,
-    /// How many bytes follow.
+    /// How many bytes of the stream are its contents.
     pub size: u64,
 }
 
-impl AddAttachment {
-    pub(super) fn run(self, writer: &mut Writer, contents: &mut dyn Read) -> Result<Attachment> {
-        limits::title("file name", &self.name)?;
-        limits::title("MIME type", &self.mime_type)?;
-        limits::ATTACHMENT.check(&quote(&self.name), self.size)?;
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AddAttachment {
+    pub owner: AttachmentOwner,
+    #[serde(flatten)]
+    pub file: File,
+}
+
+impl Upload for AddAttachment {
+    type Reply = Attachment;
+
+    fn run(self, writer: &mut Writer, contents: &mut dyn Read) -> Result<Attachment> {
+        let File { name, mime_type, size } = self.file;
+        limits::title("file name", &name)?;
+        limits::title("MIME type", &mime_type)?;
+        limits::ATTACHMENT.check(&quote(&name), size)?;
         let owner = writer.owner(self.owner)?;
         let row = AttachmentRow {
             key: Key::NEW,
@@ -96,9 +105,9 @@ impl AddAttachment {
             live: true,
             task: owner.task,
             doc: owner.doc,
-            name: self.name,
-            mime_type: self.mime_type,
-            size: self.size.try_into().unwrap_or(u32::MAX),
+            name,
+            mime_type,
+            size: size.try_into().unwrap_or(u32::MAX),
             actor: writer.caller.actor.clone(),
             created_at: writer.now,
         };

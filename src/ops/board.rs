@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Query, Reader, task::Selection};
+use super::{Query, Reader, delivery::ShowInbox, task::Selection};
 use crate::{
     model::{Actor, Card, Id, Project, Result, Status, Task, TaskNumber, TaskSort},
     store::{EventRow, Lane, TaskFilter, TaskRow, Window},
@@ -84,6 +84,8 @@ pub struct BoardView {
     /// Who has done something to which task since the view before.
     pub touched: Vec<(TaskNumber, Actor)>,
     pub last_event: Option<Id>,
+    /// How many things wait for a person.
+    pub inbox: usize,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -118,6 +120,7 @@ impl Query for ViewBoard {
             project: project.as_ref().map(Project::from),
             touched: since.map(|event| store.tasks_touched(event.key)).transpose()?.unwrap_or_default(),
             last_event: store.last_event()?.map(|event| event.id),
+            inbox: ShowInbox::first(0).run(reader)?.page.total,
             ..BoardView::default()
         };
         for number in &self.marked {
@@ -135,7 +138,11 @@ impl Query for ViewBoard {
                 .filter(|lane| lane.status == status && lane.lane != Lane::Archived)
                 .map(|lane| lane.size as usize)
                 .sum();
-            *stretch = Stretch { total, unfiltered, offset, cards: reader.present_cards(&numbers)? };
+            let mut cards = reader.present_cards(&numbers)?;
+            for card in cards.iter_mut().filter(|_| status != Status::Done) {
+                card.progress = Some(reader.progress(&store.get(card.number)?)?);
+            }
+            *stretch = Stretch { total, unfiltered, offset, cards };
         }
         Ok(view)
     }

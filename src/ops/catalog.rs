@@ -6,10 +6,10 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
 use serde::Serialize;
 
 use super::{
-    Command, Query, activity, attachment, batch, board, comment, context, dependency, doc, doctor, import,
-    insight, label, memory, plan, project, search, task, undo,
+    Command, Query, Upload, activity, attachment, batch, board, comment, context, delivery, dependency, doc,
+    doctor, import, insight, label, memory, plan, project, search, task, undo,
 };
-use crate::model::{Attachment, Error};
+use crate::model::Error;
 
 pub struct Operation {
     pub name: &'static str,
@@ -35,34 +35,44 @@ const fn command<C: Command>(name: &'static str) -> Operation {
     operation::<C, C::Reply>(name, true)
 }
 
+const fn upload<U: Upload>(name: &'static str) -> Operation {
+    operation::<U, U::Reply>(name, true)
+}
+
 pub const OPERATIONS: &[Operation] = &[
     query::<activity::ListEvents>("activity"),
     query::<insight::Analyze>("activity_analyze"),
-    operation::<attachment::AddAttachment, Attachment>("attachment_add", true),
+    upload::<attachment::AddAttachment>("attachment_add"),
     command::<attachment::DeleteAttachment>("attachment_delete"),
     query::<attachment::ListAttachments>("attachment_list"),
     query::<attachment::ShowAttachment>("attachment_show"),
     command::<batch::Batch>("batch"),
-    query::<board::FindCards>("board_find"),
-    query::<board::GetVocabulary>("board_vocabulary"),
     query::<board::ShowBoard>("board"),
+    query::<board::FindCards>("board_find"),
     query::<board::ViewBoard>("board_view"),
+    query::<board::GetVocabulary>("board_vocabulary"),
     command::<comment::AddComment>("comment_add"),
     command::<comment::DeleteComment>("comment_delete"),
     query::<comment::ListComments>("comment_list"),
     query::<context::GetContext>("context"),
+    command::<delivery::AddCriterion>("criteria_add"),
+    command::<delivery::CheckCriteria>("criteria_check"),
+    query::<delivery::ListCriteria>("criteria_list"),
+    upload::<delivery::MarkCriterion>("criteria_mark"),
+    command::<delivery::CheckCriteria>("criteria_uncheck"),
     command::<dependency::AddDependencies>("dep_add"),
     command::<dependency::RemoveDependencies>("dep_remove"),
     command::<doc::AddDoc>("doc_add"),
     command::<doc::AppendDoc>("doc_append"),
+    command::<plan::DeleteDocument>("doc_delete"),
+    query::<plan::ShowHistory>("doc_history"),
     query::<doc::ListDocs>("doc_list"),
     query::<doc::ShowDoc>("doc_show"),
     command::<doc::UpdateDoc>("doc_update"),
     query::<doctor::Check>("doctor_check"),
     query::<insight::Diagnose>("doctor_project"),
-    command::<plan::DeleteDocument>("document_delete"),
-    query::<plan::ShowHistory>("document_history"),
     operation::<import::Import, import::ImportReport>("import", true),
+    query::<delivery::ShowInbox>("inbox"),
     command::<label::CreateLabel>("label_create"),
     query::<label::ListLabels>("label_list"),
     command::<memory::AddMemory>("memory_add"),
@@ -72,6 +82,8 @@ pub const OPERATIONS: &[Operation] = &[
     command::<memory::SetMemory>("memory_set"),
     command::<memory::UpdateMemory>("memory_update"),
     command::<plan::AddPlan>("plan_add"),
+    command::<plan::DeleteDocument>("plan_delete"),
+    query::<plan::ShowHistory>("plan_history"),
     query::<plan::ListPlans>("plan_list"),
     query::<plan::ShowPlan>("plan_show"),
     command::<plan::UpdatePlan>("plan_update"),
@@ -82,23 +94,41 @@ pub const OPERATIONS: &[Operation] = &[
     query::<project::ListProjects>("project_list"),
     query::<project::ShowProject>("project_show"),
     command::<project::StartProject>("project_start"),
+    command::<project::ArchiveProject>("project_unarchive"),
     command::<project::UpdateProject>("project_update"),
+    command::<delivery::AnswerQuestion>("question_answer"),
+    command::<delivery::AskQuestion>("question_ask"),
+    query::<delivery::ListQuestions>("question_list"),
+    upload::<delivery::AddReceipt>("receipt_add"),
+    query::<delivery::ListReceipts>("receipt_list"),
     command::<undo::Redo>("redo"),
+    query::<delivery::MakeReport>("report"),
     query::<search::Search>("search"),
     command::<project::SyncProjects>("sync"),
+    command::<delivery::Accept>("task_accept"),
     command::<task::AddTask>("task_add"),
     command::<task::ArchiveTask>("task_archive"),
     command::<task::ClaimNext>("task_claim"),
     command::<task::DeleteTask>("task_delete"),
+    command::<delivery::HandOff>("task_handoff"),
     query::<task::ListTasks>("task_list"),
     command::<task::MoveTasks>("task_move"),
     query::<task::NextTask>("task_next"),
     query::<task::OpenTask>("task_open"),
     command::<task::RankTask>("task_rank"),
+    command::<delivery::Reject>("task_reject"),
     query::<task::ShowTask>("task_show"),
+    command::<delivery::Submit>("task_submit"),
+    command::<delivery::TickHandoff>("task_tick"),
     query::<task::ShowTree>("task_tree"),
+    command::<task::ArchiveTask>("task_unarchive"),
+    command::<delivery::Unblock>("task_unblock"),
     command::<task::UpdateTask>("task_update"),
+    command::<delivery::LogTime>("time_log"),
+    query::<delivery::SumTime>("time_totals"),
     command::<undo::Undo>("undo"),
+    query::<delivery::Walk>("walk"),
+    command::<delivery::Visit>("walk_visit"),
 ];
 
 /// One JSON Schema document: `operations` points into `$defs`.

@@ -32,8 +32,20 @@ impl Writer<'_> {
             actor: comment.author.unwrap_or_else(|| self.caller.actor.clone()),
             created_at: comment.created_at.unwrap_or(self.now),
             body: comment.body,
+            is_open_question: false,
+            report: None,
         };
-        self.create_under(Some(task.key), row)
+        let row = self.create_under(Some(task.key), row)?;
+        self.comment_changed(&row)?;
+        Ok(row)
+    }
+
+    /// What follows for its task when a comment is written, changed or deleted.
+    pub(super) fn comment_changed(&mut self, comment: &CommentRow) -> Result<()> {
+        if comment.report.is_some() {
+            self.unsettle(comment.task);
+        }
+        self.note_activity(comment.task)
     }
 }
 
@@ -93,7 +105,13 @@ impl Command for DeleteComment {
     fn run(self, writer: &mut Writer) -> Result<Outcome> {
         let comment: CommentRow = writer.by_id("comment", self.id)?;
         let task = writer.task(comment.task)?;
+        // An agent may withdraw its own open question. Every other report is part of the record.
+        let is_own_question = comment.is_open_question && comment.actor == writer.caller.actor;
+        if comment.report.is_some() && !is_own_question {
+            writer.caller.require_person("deleting a receipt, a submission, a handoff or a question")?;
+        }
         writer.save(&comment, &CommentRow { live: false, ..comment.clone() })?;
+        writer.comment_changed(&comment)?;
         writer.announce(
             Subject::on_task(&task, Entity::Comment, self.id),
             EventAction::Deleted,

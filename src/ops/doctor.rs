@@ -8,7 +8,7 @@ use crate::{
     model::{Entity, Error, ErrorCode, EventAction, Result, TaskNumber, limits::SUBTASK_DEPTH},
     store::{
         AttachmentRow, CommentRow, DocumentRow, EventRow, LabelRow, MemoryRow, ProjectRow, Record, TaskRow,
-        TaskTextRow, VersionRow,
+        TaskTextRow, TimeRow, VersionRow,
     },
 };
 
@@ -83,6 +83,7 @@ fn check_readable(reader: &Reader) -> Result<()> {
         read::<DocumentRow>,
         read::<VersionRow>,
         read::<MemoryRow>,
+        read::<TimeRow>,
         read::<AttachmentRow>,
         read::<EventRow>,
     ];

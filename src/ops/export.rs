@@ -8,12 +8,12 @@ use crate::{
         EventAction, Id, Rank, Result, Task, TaskNumber, TaskSort,
         dump::{
             AttachmentEntry, Bytes, CommentEntry, DocumentEntry, Entry, EventEntry, Header, LabelEntry,
-            MemoryEntry, ProjectEntry, TaskEntry, VersionEntry,
+            MemoryEntry, ProjectEntry, TaskEntry, TimeEntry, VersionEntry,
         },
     },
     store::{
         AttachmentRow, CommentRow, DocumentRow, EventRow, Key, LabelRow, MemoryRow, ProjectRow, TaskRow,
-        TaskTextRow, VersionRow, Window,
+        TaskTextRow, TimeRow, VersionRow, Window,
     },
 };
 
@@ -39,6 +39,7 @@ pub(super) fn dump(reader: &Reader, each: &mut dyn FnMut(Entry) -> Result<()>) -
     store.each_row(|row| dumper.label(row))?;
     store.each_row(|row| dumper.task(row))?;
     store.each_row(|row| dumper.comment(row))?;
+    store.each_row(|row| dumper.time(row))?;
     store.each_row(|row| dumper.document(row))?;
     store.each_row(|row| dumper.memory(row))?;
     store.each_row(|row| dumper.attachment(row))?;
@@ -79,6 +80,8 @@ impl Dumper<'_> {
             repo_path,
             close_by,
             limits: row.limits.0,
+            qa_rounds: row.qa_rounds,
+            judge_rounds: row.judge_rounds,
             archived_at,
             created_at,
             updated_at,
@@ -95,6 +98,7 @@ impl Dumper<'_> {
         let store = self.reader.store;
         self.tasks.insert(row.key, row.id);
         let text: TaskTextRow = store.get(row.key)?;
+        let marks = text.marks.0.valid_for(&row).to_vec();
         let id_of = |number| store.get::<TaskRow>(number).map(|task| task.id);
         (self.each)(Entry::Task(Box::new(TaskEntry {
             id: row.id,
@@ -110,6 +114,9 @@ impl Dumper<'_> {
             holder: row.holder,
             reviewed: row.reviewed,
             started_in_run: row.started_in_run,
+            cycle: row.cycle,
+            status_since: row.status_since,
+            marks,
             parent: row.parent.map(id_of).transpose()?,
             needs: store.needs_of(row.key)?.into_iter().map(id_of).collect::<Result<_>>()?,
             labels: store.labels_of_task(row.key)?.into_iter().map(|label| label.name).collect(),
@@ -129,8 +136,22 @@ impl Dumper<'_> {
 
     fn comment(&mut self, row: CommentRow) -> Result<()> {
         let Some(&task) = self.tasks.get(&row.task).filter(|_| row.live) else { return Ok(()) };
-        let CommentRow { id, role, actor, created_at, body, .. } = row;
-        (self.each)(Entry::Comment(CommentEntry { id, task, role, actor, created_at, body }))
+        let CommentRow { id, role, actor, created_at, body, report, .. } = row;
+        (self.each)(Entry::Comment(Box::new(CommentEntry {
+            id,
+            task,
+            role,
+            actor,
+            created_at,
+            body,
+            report: report.map(|report| report.0),
+        })))
+    }
+
+    fn time(&mut self, row: TimeRow) -> Result<()> {
+        let Some(&task) = self.tasks.get(&row.task).filter(|_| row.live) else { return Ok(()) };
+        let TimeRow { id, seconds, note, actor, created_at, .. } = row;
+        (self.each)(Entry::Time(TimeEntry { id, task, seconds, note, actor, created_at }))
     }
 
     fn document(&mut self, row: DocumentRow) -> Result<()> {

@@ -9,8 +9,8 @@ use std::{
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Command, IfMissing, Query, Reader, Writer,
-    attachment::{AddAttachment, FetchAttachment},
+    Command, IfMissing, Query, Reader, Upload, Writer,
+    attachment::FetchAttachment,
     doctor::{self, Purged},
     export,
     import::{Import, ImportReport},
@@ -71,12 +71,12 @@ impl Handle {
         self.writing(caller, |writer| import.run(writer, records))
     }
 
-    pub fn attach(
+    pub fn upload<U: Upload>(
         &mut self,
         caller: &Caller,
-        request: AddAttachment,
+        request: U,
         contents: &mut dyn Read,
-    ) -> Result<Attachment> {
+    ) -> Result<U::Reply> {
         self.writing(caller, |writer| request.run(writer, contents))
     }
 

@@ -12,6 +12,7 @@ pub mod catalog;
 pub mod comment;
 pub mod context;
 mod core;
+pub mod delivery;
 pub mod dependency;
 pub mod doc;
 pub mod doctor;
@@ -54,4 +55,11 @@ pub trait Command: Message {
     type Reply: Message;
 
     fn run(self, writer: &mut Writer) -> Result<Self::Reply>;
+}
+
+/// A command that the contents of files follow, as one stream.
+pub trait Upload: Message {
+    type Reply: Message;
+
+    fn run(self, writer: &mut Writer, contents: &mut dyn std::io::Read) -> Result<Self::Reply>;
 }

@@ -1,11 +1,16 @@
 //! Projects.
 
+use std::num::NonZeroU32;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Command, Outcome, Query, Reader, Writer, core::Subject};
 use crate::{
-    model::{Alias, CloseBy, ColumnLimits, Entity, Error, EventAction, Project, Result, limits, text::quote},
+    model::{
+        Alias, CloseBy, ColumnLimits, Entity, Error, EventAction, JUDGE_ROUNDS, Project, QA_ROUNDS, Result,
+        limits, text::quote,
+    },
     store::{DocumentRow, Json, Key, MemoryRow, ProjectRow, TaskRow},
 };
 
@@ -33,6 +38,8 @@ impl Writer<'_> {
             repo_path: project.repo_path,
             close_by: project.close_by,
             limits: Json::default(),
+            qa_rounds: QA_ROUNDS,
+            judge_rounds: JUDGE_ROUNDS,
             archived_at: None,
             created_at: self.now,
             updated_at: self.now,
@@ -223,6 +230,9 @@ pub struct UpdateProject {
     pub close_by: Option<CloseBy>,
     /// For people only. A limit of 0 removes the one that a column has.
     pub limits: ColumnLimits,
+    /// For people only.
+    pub qa_rounds: Option<NonZeroU32>,
+    pub judge_rounds: Option<NonZeroU32>,
 }
 
 impl Command for UpdateProject {
@@ -238,6 +248,8 @@ impl Command for UpdateProject {
             description: self.description.unwrap_or(kept.description),
             repo_path: self.repo_path.unwrap_or(kept.repo_path),
             close_by: self.close_by.unwrap_or(kept.close_by),
+            qa_rounds: self.qa_rounds.map_or(kept.qa_rounds, u32::from),
+            judge_rounds: self.judge_rounds.map_or(kept.judge_rounds, u32::from),
             ..kept
         };
         writer.check_settings(&before, &after)?;
@@ -249,6 +261,9 @@ impl Reader<'_> {
     pub(super) fn check_settings(&self, before: &ProjectRow, after: &ProjectRow) -> Result<()> {
         if before.close_by != after.close_by {
             self.caller.require_person("changing --close-by")?;
+        }
+        if (before.qa_rounds, before.judge_rounds) != (after.qa_rounds, after.judge_rounds) {
+            self.caller.require_person("changing the round limits")?;
         }
         if before.limits != after.limits {
             self.caller.require_person("changing a column's limit")?;

@@ -11,11 +11,11 @@ use super::{
     core::{Also, Subject},
 };
 use crate::{
-    model::{Actor, Error, EventAction, Result, TaskNumber},
+    model::{Actor, Error, EventAction, Report, Result, TaskNumber},
     store::{
-        AttachmentRow, Change, CommentRow, DependencyRow, DocumentRow, EventRow, Key, LabelRow, MemoryRow,
-        OperationRow, OperationState, ProjectRow, Record, Table, TaskLabelRow, TaskRow, TaskTextRow,
-        VersionRow,
+        AttachmentRow, Change, CommentRow, DependencyRow, DocumentRow, EventRow, Json, Key, LabelRow,
+        MemoryRow, OperationRow, OperationState, ProjectRow, Record, Table, TaskLabelRow, TaskRow,
+        TaskTextRow, TimeRow, VersionRow,
     },
 };
 
@@ -61,6 +61,12 @@ enum Direction {
 }
 
 fn replay(writer: &mut Writer, direction: Direction) -> Result<Replayed> {
+    // By default an agent's shell writes under its user's name, and could not tell its own changes from theirs.
+    if writer.caller.unconfirmed {
+        return Err(writer
+            .caller
+            .refusal("it is not clear whose change is meant".to_owned(), "pass --as ai:NAME"));
+    }
     let (store, actor) = (writer.store, &writer.caller.actor);
     let run = writer.caller.run.as_deref().unwrap_or_default();
     let (operation, verb, past, action, state) = match direction {
@@ -186,9 +192,15 @@ impl Replay<'_, '_> {
                 self.writer.save_task(&before, after, None)?;
             }
             Table::TaskTexts => {
-                let text: TaskTextRow = self.save(row, changes)?;
-                let task = self.writer.task(text.key)?;
-                self.writer.save_task(&task, task.clone(), Some(Also::Description))?;
+                let (before, after) = self.before_and_after::<TaskTextRow>(row, changes)?;
+                let task = self.writer.task(after.key)?;
+                self.writer.check_criteria_are_kept(&task, &before, &after)?;
+                self.writer.save(&before, &after)?;
+                self.writer.save_task(
+                    &task,
+                    task.clone(),
+                    (before.description != after.description).then_some(Also::Description),
+                )?;
             }
             Table::Dependencies => {
                 let link: DependencyRow = self.save(row, changes)?;
@@ -219,7 +231,14 @@ impl Replay<'_, '_> {
                 let entry: MemoryRow = self.save(row, changes)?;
                 self.projects.push(entry.project);
             }
-            Table::Comments => drop(self.save::<CommentRow>(row, changes)?),
+            Table::Comments => {
+                let comment: CommentRow = self.save(row, changes)?;
+                if !comment.live && matches!(comment.report, Some(Json(Report::Receipt(_)))) {
+                    self.writer.caller.require_person("taking back a receipt")?;
+                }
+                self.writer.comment_changed(&comment)?;
+            }
+            Table::TimeLogs => drop(self.save::<TimeRow>(row, changes)?),
             Table::Versions => drop(self.save::<VersionRow>(row, changes)?),
             Table::Attachments => drop(self.save::<AttachmentRow>(row, changes)?),
             // The logs themselves are never part of an operation.

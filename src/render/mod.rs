@@ -1,6 +1,7 @@
 //! Styled, wrapped lines for a terminal, shared by the command line and the board.
 //! Users' text passes through [`span`], so no control code in it reaches the screen.
 
+mod delivery;
 pub mod diff;
 mod highlight;
 pub mod markdown;

@@ -145,8 +145,7 @@ impl Canvas<'_> {
     }
 
     pub fn comment_heading(&self, comment: &Comment) -> Line {
-        let badge = comment.role.into_iter().flat_map(|role| [self.theme.badge(role), plain(" ")]);
-        badge.chain(self.byline(&comment.actor, comment.created_at)).collect()
+        self.report_heading(comment.role, comment.report.as_deref(), &comment.actor, comment.created_at)
     }
 
     /// `v2  ai:claude · 3h ago  add a test`

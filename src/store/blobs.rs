@@ -14,15 +14,12 @@ impl Store {
             params![attachment.key, ZeroBlob(attachment.size.into())],
         )?;
         let mut blob = self.db.blob_open(MAIN_DB, "attachment_data", "data", attachment.key.0, false)?;
-        match io::copy(contents, &mut blob) {
+        match io::copy(&mut contents.take(attachment.size.into()), &mut blob) {
             Ok(copied) if copied == u64::from(attachment.size) => Ok(blob.close()?),
-            Err(cause) if cause.kind() != io::ErrorKind::WriteZero => {
-                Err(Error::io("store the attachment", &cause))
+            Err(cause) => Err(Error::io("store the attachment", &cause)),
+            Ok(_) => {
+                Err(Error::invalid("the file shrank while it was read", "attach it when it is complete"))
             }
-            _ => Err(Error::invalid(
-                "the file changed size while it was read",
-                "attach it when it is complete",
-            )),
         }
     }
 

@@ -3,7 +3,7 @@
 use rusqlite::params;
 
 use super::{EventRow, Key, ProjectRow, Store, listing::Conditions};
-use crate::model::{Actor, ActorKind, Entity, EventAction, Result, TaskNumber};
+use crate::model::{Actor, ActorKind, Entity, EventAction, Id, Result, TaskNumber};
 
 #[derive(Debug, Clone, Default)]
 pub struct EventFilter {
@@ -29,6 +29,11 @@ impl EventFilter {
 }
 
 impl Store {
+    /// The event that is left just before a purged one.
+    pub fn place_of_purged(&self, id: Id) -> Result<Option<Key<EventRow>>> {
+        self.value("SELECT after FROM purged_events WHERE id = ?", [id])
+    }
+
     pub fn insert_event(&self, event: EventRow) -> Result<EventRow> {
         self.execute(
             "INSERT INTO event_counts VALUES (coalesce(?, 0), ?, ?, 1) ON CONFLICT DO UPDATE SET size = size + 1",

@@ -6,8 +6,8 @@ use rusqlite::{Connection, Row, types::FromSql};
 
 use super::{open::connect_sparingly, schema::is_go_tools};
 use crate::model::{
-    Actor, ActorKind, Entity, Error, ErrorCode, EventAction, EventDetail, Id, Result, Role, Status,
-    Timestamp,
+    Actor, ActorKind, Entity, Error, ErrorCode, EventAction, EventDetail, Id, JUDGE_ROUNDS, QA_ROUNDS,
+    Result, Role, Status, Timestamp,
     dump::{
         AttachmentEntry, Bytes, CommentEntry, DocumentEntry, Entry, EventEntry, Header, LabelEntry,
         MemoryEntry, ProjectEntry, TaskEntry, VersionEntry,
@@ -131,6 +131,9 @@ impl GoDatabase {
             holder: None,
             reviewed: false,
             started_in_run: false,
+            cycle: 0,
+            status_since: get(row, "updated_at")?,
+            marks: Vec::new(),
             parent: None,
             needs: Vec::new(),
             labels: labels.query_map([id], |row| row.get(0))?.collect::<Result<_, _>>()?,
@@ -207,6 +210,8 @@ fn project_entry(row: &Row) -> Result<Entry> {
         repo_path: get(row, "repo_path")?,
         close_by: Default::default(),
         limits: Default::default(),
+        qa_rounds: QA_ROUNDS,
+        judge_rounds: JUDGE_ROUNDS,
         archived_at: get(row, "archived_at")?,
         created_at: get(row, "created_at")?,
         updated_at: get(row, "updated_at")?,
@@ -216,14 +221,16 @@ fn project_entry(row: &Row) -> Result<Entry> {
 fn comment(row: &Row) -> Result<Entry> {
     let body: String = get(row, "body")?;
     let role = Role::opening(&body).map(|(role, _)| role);
-    Ok(Entry::Comment(CommentEntry {
-        id: get(row, "id")?,
-        task: get(row, "task_id")?,
+    let (id, task, created_at) = (get(row, "id")?, get(row, "task_id")?, get(row, "created_at")?);
+    Ok(Entry::Comment(Box::new(CommentEntry {
+        id,
+        task,
         role,
         actor: actor(row)?,
-        created_at: get(row, "created_at")?,
+        created_at,
         body,
-    }))
+        report: None,
+    })))
 }
 
 fn memory(row: &Row) -> Result<Entry> {

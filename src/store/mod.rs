@@ -2,6 +2,7 @@
 
 mod blobs;
 mod columns;
+mod delivery;
 mod error;
 mod events;
 mod go_tool;

@@ -19,6 +19,7 @@ keywords! {
         Versions = "versions",
         Memory = "memory",
         Attachments = "attachments",
+        TimeLogs = "time_logs",
         Operations = "operations",
         Events = "events",
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Json, Key, Lane, OperationState, record::record};
 use crate::model::{
-    Actor, Alias, CloseBy, ColumnLimits, DocumentKind, Entity, EventAction, EventDetail, Id, Priority, Rank,
-    Role, Status, Tags, TaskNumber, TaskType, Timestamp, rules::Standing,
+    Actor, Alias, CloseBy, ColumnLimits, DocumentKind, Entity, EventAction, EventDetail, Id, Mark, Priority,
+    Rank, Report, Role, Status, Tags, TaskNumber, TaskType, Timestamp, rules::Standing,
 };
 
 record! {
@@ -19,6 +19,8 @@ record! {
         repo_path: String,
         close_by: CloseBy,
         limits: Json<ColumnLimits>,
+        qa_rounds: u32,
+        judge_rounds: u32,
         archived_at: Option<Timestamp>,
         created_at: Timestamp,
         updated_at: Timestamp,
@@ -41,6 +43,9 @@ record! {
         holder_run: Option<String>,
         reviewed: bool,
         started_in_run: bool,
+        /// How often a person has sent it back or unblocked it.
+        cycle: u32,
+        status_since: Timestamp,
         parent: Option<TaskNumber>,
         due_at: Option<Timestamp>,
         completed_at: Option<Timestamp>,
@@ -76,6 +81,28 @@ record! {
         key: TaskNumber,
         description: String,
         extra: Json<BTreeMap<String, serde_json::Value>>,
+        marks: Json<Marks>,
+    }
+}
+
+/// Testers' marks, and the stay in To test that they were made in.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Marks {
+    pub since: Timestamp,
+    pub cycle: u32,
+    pub marks: Vec<Mark>,
+}
+
+record! {
+    TimeRow in TimeLogs "time_logs" {
+        key: Key<TimeRow>,
+        id: Id,
+        live: bool,
+        task: TaskNumber,
+        seconds: u32,
+        actor: Actor,
+        created_at: Timestamp,
+        note: String,
     }
 }
 
@@ -115,8 +142,10 @@ record! {
         live: bool,
         task: TaskNumber,
         role: Option<Role>,
+        is_open_question: bool,
         actor: Actor,
         created_at: Timestamp,
+        report: Option<Json<Report>>,
         body: String,
     }
 }

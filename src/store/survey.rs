@@ -19,6 +19,10 @@ impl Store {
         self.task_set("SELECT task FROM documents WHERE task IS NOT NULL AND live", [])
     }
 
+    pub fn tasks_with_passing_receipts(&self) -> Result<HashSet<TaskNumber>> {
+        self.task_set("SELECT task FROM comments WHERE report IS NOT NULL AND live AND report ->> '$.receipt.result' = 'pass'", [])
+    }
+
     pub fn tasks_with_label(&self, name: &str) -> Result<HashSet<TaskNumber>> {
         self.task_set("SELECT task FROM task_labels WHERE live = 1 AND label IN (SELECT key FROM labels WHERE name = ?)", [name])
     }

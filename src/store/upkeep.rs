@@ -47,9 +47,12 @@ const PURGE: &str = "
     UPDATE comments SET live = 0 WHERE task IN (SELECT key FROM tasks WHERE NOT live);
     UPDATE attachments SET live = 0 WHERE task IN (SELECT key FROM tasks WHERE NOT live) OR doc IN (SELECT key FROM documents WHERE NOT live);
     UPDATE labels SET live = 0 WHERE project IN (SELECT key FROM projects WHERE NOT live);
-    DELETE FROM events WHERE task IN (SELECT key FROM tasks WHERE NOT live) OR project IN (SELECT key FROM projects WHERE NOT live)
+    INSERT OR REPLACE INTO purged_events SELECT id, key FROM events
+        WHERE task IN (SELECT key FROM tasks WHERE NOT live) OR project IN (SELECT key FROM projects WHERE NOT live)
         OR entity_id IN (SELECT id FROM documents WHERE NOT live UNION ALL SELECT id FROM attachments WHERE NOT live
                          UNION ALL SELECT id FROM comments WHERE NOT live UNION ALL SELECT id FROM memory WHERE NOT live);
+    DELETE FROM events WHERE (id, key) IN (SELECT id, after FROM purged_events);
+    UPDATE purged_events SET after = coalesce((SELECT max(key) FROM events WHERE key <= after), -1);
     DELETE FROM event_counts;
     INSERT INTO event_counts SELECT coalesce(project, 0), entity, actor, count(*) FROM events GROUP BY 1, 2, 3;
     DELETE FROM attachment_data WHERE key IN (SELECT key FROM attachments WHERE NOT live);
@@ -57,6 +60,8 @@ const PURGE: &str = "
     DELETE FROM versions WHERE NOT live OR document IN (SELECT key FROM documents WHERE NOT live);
     DELETE FROM documents WHERE NOT live;
     DELETE FROM comments WHERE NOT live;
+    DELETE FROM time_logs WHERE NOT live OR task IN (SELECT key FROM tasks WHERE NOT live);
+    DELETE FROM visits;
     DELETE FROM memory WHERE NOT live;
     DELETE FROM task_labels WHERE NOT live OR task IN (SELECT key FROM tasks WHERE NOT live);
     DELETE FROM labels WHERE NOT live;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::inert;
 use crate::{
     model::{Caller, Error, Result, Task, keywords, text},
     ops::Handle,
@@ -88,51 +89,17 @@ fn entry(format: Format, task: &Task, is_first: bool, out: &mut dyn Write) -> io
             out,
         ),
         Format::Markdown => {
-            write!(
-                out,
-                "## [{priority}][{status}] [{}] {}\n\n",
-                project.alias,
-                without_markup(&text::line(title))
-            )?;
+            write!(out, "## [{priority}][{status}] [{}] {}\n\n", project.alias, inert::inline(title))?;
             if !task.description.is_empty() {
-                write!(out, "{}\n\n", without_markup(&text::block(&task.description)))?;
+                write!(out, "{}\n\n", inert::markdown(&task.description))?;
             }
             write!(
                 out,
                 "- ID: `{id}`\n- Type: {kind}\n- Actor: {}\n\n---\n\n",
-                without_markup(&text::line(&actor.to_string()))
+                inert::inline(&actor.to_string())
             )
         }
     }
-}
-
-/// Escapes raw HTML that a Markdown viewer could run. A bare tag such as `<idle>` is left as typed.
-fn without_markup(markdown: &str) -> String {
-    const ACTIVE: [&str; 9] =
-        ["script", "style", "iframe", "object", "embed", "svg", "math", "textarea", "plaintext"];
-    let is_harmless = |tag: &str| {
-        let name =
-            tag.trim_start_matches('/').split_once('>').map(|(name, _)| name.trim_end_matches([' ', '/']));
-        name.is_some_and(|name| {
-            name.chars().all(|c| c.is_alphanumeric() || c == '-')
-                && !ACTIVE.iter().any(|active| name.eq_ignore_ascii_case(active))
-        })
-    };
-    if !markdown.contains('<') {
-        return markdown.to_owned();
-    }
-    let (mut safe, mut from) = (String::new(), 0);
-    for (event, range) in pulldown_cmark::Parser::new(markdown).into_offset_iter() {
-        if matches!(event, pulldown_cmark::Event::Html(_) | pulldown_cmark::Event::InlineHtml(_))
-            && range.start >= from
-        {
-            let mut pieces = markdown[range.clone()].split('<');
-            safe.extend([&markdown[from..range.start]].into_iter().chain(pieces.next()));
-            safe.extend(pieces.flat_map(|tag| [if is_harmless(tag) { "<" } else { "&lt;" }, tag]));
-            from = range.end;
-        }
-    }
-    safe + &markdown[from..]
 }
 
 fn csv_row(cells: [&str; 12], out: &mut dyn Write) -> io::Result<()> {

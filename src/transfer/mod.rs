@@ -3,11 +3,14 @@
 mod beads;
 pub mod export;
 pub mod findings;
+mod inert;
 mod lines;
 mod loose_json;
 pub mod manifest;
 mod native;
 pub mod payload;
+pub mod receipt;
+pub mod report;
 pub mod source;
 
 use crate::model::{Result, import::Record};

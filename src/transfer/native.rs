@@ -1,6 +1,7 @@
 //! Whole workspaces: ours, the Go tool's, and our JSONL export.
 
 use std::{
+    collections::HashSet,
     io::{self, BufReader, BufWriter, Read, Seek, Write},
     path::Path,
 };
@@ -8,7 +9,7 @@ use std::{
 use super::{Records, lines};
 use crate::{
     model::{
-        Actor, Caller, Error, Result,
+        Actor, Caller, Error, Id, Result,
         dump::Entry,
         import::{Item, Record},
         text,
@@ -34,8 +35,8 @@ pub(super) fn from_jsonl<'a>(name: &'a str, source: impl Read + 'a, project: Opt
         serde_json::from_slice(line).map(Item::Entry).map_err(|cause| cause.to_string())
     });
     let Some(alias) = project else { return Box::new(all) };
-    let mut taken = std::collections::HashSet::new();
-    let mut wanted = move |entry: &Entry| {
+    let mut taken = HashSet::new();
+    let wanted = move |taken: &mut HashSet<Id>, entry: &Entry| {
         let (own, owner) = match entry {
             Entry::Workspace(_) => return true,
             Entry::Project(project) => return project.alias.as_str() == alias && taken.insert(project.id),
@@ -44,6 +45,7 @@ pub(super) fn from_jsonl<'a>(name: &'a str, source: impl Read + 'a, project: Opt
             Entry::Label(label) => (None, Some(label.project)),
             Entry::Memory(entry) => (None, Some(entry.project)),
             Entry::Comment(comment) => (None, Some(comment.task)),
+            Entry::Time(time) => (None, Some(time.task)),
             Entry::Attachment(attachment) => (None, Some(attachment.owner)),
             Entry::Event(event) => (None, event.project),
         };
@@ -51,9 +53,15 @@ pub(super) fn from_jsonl<'a>(name: &'a str, source: impl Read + 'a, project: Opt
         taken.extend(own.filter(|_| is_wanted));
         is_wanted
     };
-    Box::new(all.filter(
-        move |record| !matches!(record, Ok(Record { item: Item::Entry(entry), .. }) if !wanted(entry)),
-    ))
+    // The end is marked, so that a project that never came is an error.
+    Box::new(all.map(Some).chain([None]).filter_map(move |record| match record {
+        Some(Ok(Record { item: Item::Entry(entry), .. })) if !wanted(&mut taken, &entry) => None,
+        None if taken.is_empty() => Some(Err(Error::not_found(
+            format!("project {} not found in {name}", text::quote(alias)),
+            "leave out -p to import all of it",
+        ))),
+        record => record,
+    }))
 }
 
 /// Gives the kind of source too. The database is read to its end first, so it may even be the target.

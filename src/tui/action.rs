@@ -43,6 +43,8 @@ actions! {
     Docs = "docs", "D";
     Feed = "feed", "A";
     Insights = "insights", "I";
+    Walk = "walk", "t";
+    Inbox = "inbox", "i";
     Filter = "filter", "/";
     SavedFilters = "saved_filters", "F";
     Density = "density", "z";
@@ -78,6 +80,13 @@ actions! {
     Restore = "restore", "R";
     SaveFile = "save_file", "S";
     OpenFile = "open_file", "o";
+    Pass = "pass", "p";
+    Fail = "fail", "f";
+    Accept = "accept", "a";
+    Reject = "reject", "r";
+    Skip = "skip", "s";
+    Zoom = "zoom", "z";
+    Unblock = "unblock", "U";
     Submit = "submit", "enter";
     Save = "save", "ctrl-s";
     Newline = "newline", "ctrl-j alt-enter";
@@ -94,6 +103,11 @@ keywords! {
         Board = "Board",
         Cards = "The selected or marked tasks",
         Task = "An open task",
+        Walk = "The walk",
+        Inbox = "The inbox",
+        Question = "A question in the inbox",
+        Checklist = "A checklist in the inbox",
+        Handoff = "A blocked task in the inbox",
         Comments = "Comments",
         Versions = "Plans and docs",
         Links = "Links, activity and findings",
@@ -140,7 +154,11 @@ uses! {
         MoveLeft "move" "Move to the column on the left",
         MoveRight "move" "Move to the column on the right",
         Priority "priority" "Set the priority",
+        Walk "test" "Walk the To-test column",
+        Memory "memory" "Open the project's memory",
         Mark "mark" "Mark the card, to act on several at once",
+        NextTask "" "The card that was below, before this one moved",
+        PreviousTask "" "The card that was above, before this one moved",
         RankUp "" "Move the card up its column",
         RankDown "" "Move the card down its column",
         NewInForm "" "Add a task with the full form",
@@ -148,6 +166,34 @@ uses! {
         Density "" "Switch between roomy and compact cards",
         Limit "" "Limit the cards in this column",
         Back "" "Clear the marks, then the filter",
+    }
+    Walk {
+        Pass "pass" "Pass the criterion, and go to the next",
+        Fail "fail" "Fail the criterion, with a note",
+        Accept "accept" "Accept the task",
+        Reject "send back" "Send the task back, with the failures",
+        Skip "skip" "Skip to the next task",
+        Undo "undo" "Take back your last mark or decision",
+        Open "details" "Open the whole task",
+        PreviousTask "" "Back to the task before",
+        Left "" "The screenshot before",
+        Right "" "The next screenshot",
+        Zoom "" "Fill the screen with the screenshot",
+        OpenFile "" "Open the screenshot in another program",
+    }
+    Inbox {
+        Open "open" "Open the task, or test it",
+    }
+    Question {
+        Open "answer" "Answer the question",
+        OpenFile "task" "Open its task",
+    }
+    Checklist {
+        Mark "tick" "Tick or untick the item",
+        Open "" "Tick or untick the item",
+    }
+    Handoff {
+        Unblock "unblock" "Return the task to To do",
     }
     Comments {
         Open "unfold" "Fold or unfold the comment",
@@ -231,7 +277,9 @@ uses! {
         Undo "undo" "Undo your last change",
         Redo "" "Redo it",
         Jump "" "Find a task by number or title",
-        Memory "memory" "Open the project's memory",
+        Walk "" "Walk the To-test column",
+        Inbox "" "Open the inbox",
+        Memory "" "Open the project's memory",
         Docs "" "Open the project's docs",
         Feed "" "Open the live activity feed",
         Insights "" "Open the insights",

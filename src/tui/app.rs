@@ -18,8 +18,9 @@ use super::{
     keymap::Key,
     screen::{Flow, Placement, Screen, Typed},
     screens, triage,
+    walk::WalkScreen,
 };
-use crate::model::{Result, Timestamp};
+use crate::model::{Result, Status, TaskNumber, Timestamp};
 
 pub struct App {
     pub(super) cx: Context,
@@ -31,6 +32,8 @@ pub struct App {
     typed_ahead: VecDeque<Event>,
     /// The user has asked to quit, and writes are still under way.
     quitting: bool,
+    /// The task that other testers were last told is open here, and when.
+    visit: Option<(TaskNumber, Timestamp)>,
 }
 
 impl App {
@@ -44,6 +47,7 @@ impl App {
             size,
             typed_ahead: VecDeque::new(),
             quitting: false,
+            visit: None,
         };
         app.arrange();
         app
@@ -77,7 +81,27 @@ impl App {
         if self.quitting && self.cx.writes == 0 {
             self.cx.effects.push(Effect::Quit);
         }
+        self.keep_visit();
         std::mem::take(&mut self.cx.effects)
+    }
+
+    fn keep_visit(&mut self) {
+        const RENEWAL: Duration = Duration::from_secs(25);
+        let is_leaving = self.cx.effects.iter().any(|effect| matches!(effect, Effect::Quit));
+        let task = self.screens.iter().find_map(|screen| screen.tested()).filter(|_| !is_leaving);
+        if task != self.visit.map(|(task, _)| task)
+            || self.visit.is_some_and(|(_, at)| at.plus(RENEWAL) <= self.cx.now)
+        {
+            self.visit = task.map(|task| (task, self.cx.now));
+            self.cx.visit(task);
+        }
+    }
+
+    pub(super) fn start_walk(&mut self) {
+        let selected = self.board.selected_card().filter(|card| card.status == Status::Review);
+        let walk = WalkScreen::starting_at(selected.map(|card| card.number));
+        self.screens.clear();
+        self.open(walk);
     }
 
     pub fn view(&self, buffer: &mut Buffer) {
@@ -127,6 +151,7 @@ impl App {
         }
         self.arrange();
         self.board.load_if_needed(&mut self.cx);
+        self.screens.iter_mut().for_each(|screen| screen.arranged(&mut self.cx));
     }
 
     fn arrange(&mut self) {
@@ -184,6 +209,9 @@ impl App {
 
     fn input(&mut self, event: Event) -> Flow {
         let typed = match event {
+            Event::Key(_) if self.screens.last().is_some_and(|screen| !screen.is_ready(&self.cx)) => {
+                return Flow::Wait;
+            }
             Event::Key(event) => {
                 self.cx.notice = None;
                 let (key, takes_text) =

@@ -121,6 +121,12 @@ fn header(app: &App, width: usize) -> Line {
     if let marked @ 1.. = app.board.marked_count() {
         right.push(span(format!("● {} marked  ", count(marked, "task")), theme.style(Tone::Accent).bold()));
     }
+    if let waiting @ 1.. = app.board.inbox() {
+        right.extend([
+            span(cx.key(Action::Inbox), theme.style(Tone::Accent).bold()),
+            theme.span(Tone::Warning, format!(" {waiting} for you  ")),
+        ]);
+    }
     right.extend([theme.actor(&cx.caller.actor), plain(" ")]);
     spread(left, right, width)
 }

@@ -7,14 +7,15 @@ use jiff::civil::Date;
 
 use super::{App, Setup, action::Action, drafts::Drafts, keymap::Keymap, screen::Screen};
 use crate::{
-    model::{Caller, Error, Result, Timestamp},
+    model::{Caller, Error, Result, TaskNumber, Timestamp},
     ops::{
         Command, Handle, Query,
         board::{GetVocabulary, Vocabulary},
+        delivery::Visit,
         task::Terms,
     },
     render::{Theme, task::Canvas},
-    workspace::{Config, Home, local_date},
+    workspace::{Alert, Config, Home, local_date},
 };
 
 /// What to do with an answer, back on the drawing thread.
@@ -39,7 +40,10 @@ pub enum Effect {
     Chore(String, Chore),
     /// Hands the terminal to the user's editor.
     Edit(String, Box<dyn FnOnce(Result<String>) -> Then + Send>),
+    /// Slow work that needs no database, on a thread of its own.
+    Compute(Box<dyn FnOnce() -> Then + Send>),
     Copy(String),
+    Announce(Alert, String),
     Suspend,
     Quit,
 }
@@ -62,6 +66,8 @@ pub(super) struct Context {
     pub drafts: Drafts,
     pub vocabulary: Vocabulary,
     pub now: Timestamp,
+    /// What tells this board from others that are open.
+    pub visitor: String,
     pub notice: Option<Notice>,
     /// How many writes are under way, and since when.
     pub writes: usize,
@@ -99,6 +105,7 @@ impl Context {
             keymap,
             vocabulary: Vocabulary::default(),
             now,
+            visitor: format!("{}-{}", std::process::id(), now.0),
             writes: 0,
             writing_since: now,
             epoch: 0,
@@ -196,6 +203,13 @@ impl Context {
             |handle, caller| handle.write(caller, command),
             |app, reply| app.on_success(reply, then),
         );
+    }
+
+    /// Tells other testers which task is open here. If that fails, nothing of the user's is lost.
+    pub fn visit(&mut self, task: Option<TaskNumber>) {
+        let visit = Visit { visitor: self.visitor.clone(), task };
+        let job = self.job(|handle, caller| handle.write(caller, visit), |_, _| {});
+        self.effects.push(Effect::Write(job));
     }
 
     /// Writes, and confirms it with `text`.

@@ -16,6 +16,7 @@ mod screen;
 mod screens;
 mod task;
 mod triage;
+mod walk;
 mod widgets;
 
 pub use app::App;

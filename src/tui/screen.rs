@@ -12,7 +12,7 @@ use super::{
     action::{Action, Scope},
     context::Context,
 };
-use crate::model::Card;
+use crate::model::{Card, TaskNumber};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Placement {
@@ -51,6 +51,19 @@ pub(super) trait Screen: Any + Send {
     /// Takes its place on the screen. It is called before each frame, and `draw` goes there.
     fn arrange(&mut self, area: Rect, cx: &Context);
     fn draw(&self, buffer: &mut Buffer, cx: &Context);
+
+    /// Starts any work that depends on its size.
+    fn arranged(&mut self, _: &mut Context) {}
+
+    /// Whether it shows the board as it is. Until then, keys wait.
+    fn is_ready(&self, _: &Context) -> bool {
+        true
+    }
+
+    /// The task that a tester has open here.
+    fn tested(&self) -> Option<TaskNumber> {
+        None
+    }
 
     /// Whether characters are text here, not keys.
     fn takes_text(&self) -> bool {

@@ -40,6 +40,45 @@ pub struct BoardSettings {
     /// One line for each card.
     pub compact: Option<bool>,
     pub mouse: Option<bool>,
+    #[serde(deserialize_with = "unless_unset")]
+    pub images: Option<Graphics>,
+    /// How something new in the inbox is announced.
+    #[serde(deserialize_with = "unless_unset")]
+    pub notify: Option<Alert>,
+}
+
+keywords! {
+    Graphics, "kind of images" {
+        Kitty = "kitty",
+        Iterm2 = "iterm2",
+        Sixel = "sixel",
+        Blocks = "blocks",
+        Off = "off" | "false",
+    }
+}
+
+impl Graphics {
+    /// Going by the environment: asking the terminal would race with the keys that are typed.
+    pub fn of_terminal() -> Self {
+        let [term, program] = ["TERM", "TERM_PROGRAM"].map(|name| super::variable(name).unwrap_or_default());
+        match (term.as_str(), program.as_str()) {
+            _ if ["TMUX", "STY", "ZELLIJ"].into_iter().any(|name| super::variable(name).is_some()) => {
+                Self::Blocks
+            }
+            ("xterm-kitty" | "xterm-ghostty", _) => Self::Kitty,
+            (_, "iTerm.app" | "WezTerm") => Self::Iterm2,
+            ("foot" | "foot-extra" | "mlterm", _) => Self::Sixel,
+            _ => Self::Blocks,
+        }
+    }
+}
+
+keywords! {
+    Alert, "kind of notification" {
+        Off = "off" | "false",
+        Bell = "bell" | "true",
+        Desktop = "desktop",
+    }
 }
 
 /// One word or a list of them.

@@ -69,6 +69,14 @@ pub enum Existing {
     Keep,
 }
 
+fn is_part_of_database(path: &Path) -> bool {
+    const OPENING: &[u8; 16] = b"SQLite format 3\0";
+    let real = fs::canonicalize(path).unwrap_or_default().to_string_lossy().into_owned();
+    let main = real.strip_suffix("-wal").or(real.strip_suffix("-shm")).unwrap_or(&real);
+    let mut start = [0; OPENING.len()];
+    File::open(main).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *OPENING
+}
+
 /// Writes a file so that it appears whole or not at all. A new one is private to its owner.
 pub fn write_whole<T>(
     path: &Path,
@@ -87,6 +95,12 @@ pub fn write_whole<T>(
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A device or a pipe, such as /dev/null, is written to; it cannot be replaced.
         return fill(&mut File::options().write(true).open(path).map_err(|cause| failed(&cause))?);
+    }
+    if old.is_some() && is_part_of_database(path) {
+        return Err(Error::invalid(
+            format!("{} is a database, and is not overwritten", path.display()),
+            "name another file",
+        ));
     }
     // Replace what a link points to, not the link.
     let target = if old.is_some() { fs::canonicalize(path) } else { std::path::absolute(path) }

@@ -63,6 +63,17 @@ impl Home {
         Ok(absolute.components().collect())
     }
 
+    /// A path that a person or a model typed, which must be a plain file: reading a pipe could hang,
+    /// or swallow the program's own input. Dropping a file on a terminal types its path in quotes.
+    pub fn existing_file(&self, typed: &str) -> Result<PathBuf> {
+        let path = self.resolve(typed.trim().trim_matches(['\'', '"']).as_ref())?;
+        if path.is_file() {
+            Ok(path)
+        } else {
+            Err(Error::not_found(format!("{} is not a file", path.display()), "check the path"))
+        }
+    }
+
     /// Where a profile's workspace goes unless the user says otherwise.
     pub fn usual_folder(&self, profile: &str) -> Result<PathBuf> {
         Ok(self.folder()?.join(".backlog").join(profile))

@@ -13,12 +13,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use attachments::{attach_file, safe_file_name, save_attachment};
-pub use config::{Config, OutputFormat, Words, edit_config};
+pub use attachments::{Uploads, attach_file, safe_file_name, save_attachment};
+pub use config::{Alert, Config, Graphics, OutputFormat, Words, edit_config};
 pub use files::{Existing, decoded, open_input, read_text, write_whole};
 pub use home::{Home, check_profile_name};
 pub use programs::{edit_text, open_attachment};
-pub use repository::stored_repo_path;
+pub use repository::{current_branch, stored_repo_path};
 
 use crate::{
     model::{Actor, ActorKind, Alias, Caller, Error, ProjectChoice, Result, Timestamp},
@@ -54,6 +54,8 @@ pub struct Choices {
     pub db: Option<PathBuf>,
     pub profile: Option<String>,
     pub actor: Option<Actor>,
+    /// The actor was given with its kind. A bare name is a person only by default.
+    pub kind_is_named: bool,
     pub project: Option<String>,
 }
 
@@ -208,7 +210,7 @@ impl Workspace {
         let in_agent_shell = AGENT_SHELL_MARKS.iter().any(|mark| variable(mark).is_some());
         let named = self.choices.project.clone().or_else(|| variable("BACKLOG_PROJECT"));
         Ok(Caller {
-            unconfirmed: in_agent_shell && actor.kind == ActorKind::Human && self.choices.actor.is_none(),
+            unconfirmed: in_agent_shell && actor.kind == ActorKind::Human && !self.choices.kind_is_named,
             actor,
             run: variable("BACKLOG_RUN"),
             request_id: None,

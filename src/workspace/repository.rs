@@ -34,6 +34,13 @@ pub(super) fn current_place() -> Option<Place> {
     Some(Place { folder, checkouts })
 }
 
+/// The branch that is checked out in the current folder.
+pub fn current_branch() -> Option<String> {
+    let head =
+        fs::read_to_string(std::env::current_dir().ok()?.ancestors().find_map(git_dir)?.join("HEAD")).ok()?;
+    Some(head.strip_prefix("ref: refs/heads/")?.trim_end().to_owned())
+}
+
 fn git_dir(root: &Path) -> Option<PathBuf> {
     let dot_git = root.join(".git");
     if fs::metadata(&dot_git).ok()?.is_dir() { Some(dot_git) } else { linked_path(&dot_git, "gitdir: ") }

@@ -75,7 +75,7 @@ fn a_small_task_is_told_whole_as_markdown() {
     for line in [
         "task add 'Set up mail' -d 'Use our domain.' --label mail --status doing --as ai:bot",
         "comment add '**Dev** I need the DNS password.' --task 1 --as ai:bot",
-        "task move 1 --status blocked --as ai:bot",
+        "task move 1 --status blocked --reason 'I have no DNS access' --as ai:bot",
         "task add Announce --needs 1",
         "memory set mail 'We send with Postfix.'",
     ] {

@@ -35,7 +35,10 @@ fn a_failed_export_leaves_the_old_file_and_no_other() {
     sandbox.write("out/tasks.json", "old");
     sandbox.fails("export -p nope --out out/tasks.json", 3, "not found");
     sandbox.fails("export -p nope", 3, "not found");
-    sandbox.fails(&format!("export --out {}", sandbox.database().display()), 1, "the database itself");
+    let file = sandbox.id("attachment add out/tasks.json --task 1");
+    for line in ["export", "report", &format!("attachment fetch {file}")] {
+        sandbox.fails(&format!("{line} --out {}", sandbox.database().display()), 1, "is a database");
+    }
     assert_eq!(
         (
             sandbox.read("out/tasks.json").as_str(),
@@ -62,4 +65,36 @@ fn jsonl_imports_into_an_empty_workspace_and_exports_the_same_bytes() {
     let partial = Sandbox::bare();
     assert_eq!(partial.feed("import - -p web", &export).code, 0);
     assert_eq!(partial.ok("export --format jsonl"), source.ok("export --format jsonl --db old.db -p web"));
+}
+
+#[test]
+fn no_task_can_open_the_markdown_export_to_a_script() {
+    let sandbox = Sandbox::new();
+    for description in [
+        "```",
+        "```\n<script>a</script>\n```",
+        "<pre>",
+        "```\n<script>b</script>\n```",
+        "[x](javascript:c) <javascript:d> [y]",
+        "[y]: javascript:e",
+    ] {
+        sandbox.ok(&format!("task add '~~~ <script>' -d '{description}'"));
+    }
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(
+        &mut html,
+        pulldown_cmark::Parser::new(&sandbox.ok("export --format md")),
+    );
+    assert_eq!(
+        ["<script", "href=\"javascript", "<h2>"].map(|text| html.matches(text).count()),
+        [0, 0, 6],
+        "{html}"
+    );
+}
+
+#[test]
+fn importing_a_project_that_the_export_lacks_is_an_error() {
+    let sandbox = Sandbox::with_tasks(1);
+    sandbox.ok("export --format jsonl --out all.jsonl");
+    sandbox.fails("import all.jsonl -p nope --db new.db", 3, "not found in all.jsonl");
 }

@@ -4,6 +4,7 @@ mod board;
 mod concurrency;
 mod context;
 mod databases;
+mod delivery;
 mod docs;
 mod export;
 mod import;

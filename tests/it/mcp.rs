@@ -134,3 +134,27 @@ fn a_server_started_elsewhere_writes_to_the_same_board() {
     sandbox.folder = repository;
     assert_eq!(sandbox.listed(""), [1, 2]);
 }
+
+/// Pitfall: an agent marks its own work done.
+#[test]
+fn an_agent_delivers_through_tools_and_cannot_close_what_it_delivered() {
+    let sandbox = Sandbox::with_tasks(1);
+    let receipt = json!({ "task_id": 1, "role": "qa", "result": "fail", "summary": "No", "fail": [{ "number": 1, "note": "blank" }], "commands": ["1:make"] });
+    let replies = call(
+        &sandbox,
+        "",
+        &[
+            ("criteria_add", json!({ "task_id": 1, "texts": ["Works"] })),
+            ("receipt_add", receipt),
+            ("task_move", json!({ "id": 1, "status": "blocked" })),
+            ("task_submit", json!({ "id": 1, "summary": "It works." })),
+            ("task_move", json!({ "id": 1, "status": "done" })),
+            ("task_update", json!({ "id": 1, "status": "done" })),
+        ],
+    );
+    assert_eq!(
+        (&replies[1]["criteria"][0]["note"], &replies[3]["summary"]),
+        (&json!("blank"), &json!("It works."))
+    );
+    assert_eq!([2, 4, 5].map(|index| replies[index]["error"]["code"].clone()), ["refused"; 3]);
+}

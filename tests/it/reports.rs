@@ -125,3 +125,14 @@ fn closing_without_proof_is_found_whatever_the_titles_say() {
     sandbox.fails("activity analyze --since -3d", 2, "-3");
     sandbox.fails("doctor project --stale-after soon", 1, "not a length of time");
 }
+
+#[test]
+fn events_go_on_from_one_that_has_been_purged() {
+    let sandbox = Sandbox::with_tasks(2);
+    sandbox.ok("task delete 2");
+    let seen = sandbox.json("activity")["events"][0]["id"].as_str().unwrap().to_owned();
+    sandbox.ok("doctor purge");
+    sandbox.ok("task add Later");
+    let events = sandbox.json(&format!("activity --after {seen} --kind task"));
+    assert_eq!(crate::support::each(&events["events"], "summary"), ["Created task \"Later\" (TASK-3)"]);
+}

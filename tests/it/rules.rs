@@ -49,7 +49,7 @@ fn a_run_may_ask_again_for_the_task_that_it_holds_but_not_close_it_or_act_as_a_p
 fn agents_cannot_take_a_task_out_of_blocked_by_any_way_under_any_rule() {
     let sandbox = Sandbox::with_tasks(2);
     sandbox.ok("project update api --close-by anyone");
-    sandbox.ok("task move 1 --status blocked --as ai:bot");
+    sandbox.ok("task move 1 --status blocked --reason Stuck --as ai:bot");
     for line in
         WAYS_OUT.into_iter().chain(["task move 1 --status todo", "task move 1 --status doing", "undo"])
     {
@@ -144,4 +144,23 @@ fn agents_cannot_claim_past_the_limit_on_doing() {
     sandbox.ok("task move 2 --status doing");
     sandbox.ok("project update api --limit doing=0");
     assert_eq!(sandbox.json("task next --claim --as ai:bot")["task"]["seq"], 3);
+}
+
+#[test]
+fn an_agent_cannot_put_back_anothers_claim_or_close_a_tree_over_an_open_dependency() {
+    let sandbox = Sandbox::with_tasks(1);
+    sandbox.ok("task add Tree --assignee agent");
+    sandbox.ok("task add Branch --parent 2 --needs 1");
+    sandbox.ok("task move 2 --status doing --as ai:a");
+    sandbox.fails("task move 2 --status todo --as ai:b", 4, "held by ai:a");
+    sandbox.fails("task move 2 --status done --as ai:a", 4, "TASK-3, which still needs TASK-1");
+    sandbox.ok("task move 1 2 --status done --as ai:a");
+}
+
+#[test]
+fn an_agents_shell_does_not_undo_its_users_work_and_empty_flags_mean_none() {
+    let sandbox = Sandbox::with_tasks(1);
+    sandbox.ok("task update 1 --title Mine --as '' --db ''");
+    sandbox.fails("CLAUDECODE=1 undo", 4, "whose change");
+    assert!(sandbox.ok("CLAUDECODE=1 undo --as human:tester").contains("Mine"));
 }

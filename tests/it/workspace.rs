@@ -181,3 +181,10 @@ fn sync_adds_missing_projects_and_edits_none() {
     assert_eq!(sandbox.json("project show api")["name"], "api");
     assert_eq!(sandbox.json("project show web")["repo_path"], json!(sandbox.folder));
 }
+
+#[test]
+fn resetting_a_named_profile_spares_the_database_in_the_environment() {
+    let sandbox = Sandbox::with_tasks(1);
+    sandbox.ok(&format!("BACKLOG_DB={} init --profile scratch --reset", sandbox.database().display()));
+    assert_eq!(sandbox.listed(&format!("--db {}", sandbox.database().display())), [1]);
+}

@@ -1,5 +1,6 @@
 //! `backlog task`
 
+mod deliver;
 mod edit;
 mod fields;
 mod list;
@@ -60,7 +61,12 @@ pub(super) enum TaskCommand {
         /// Refuse if the status has changed since this revision
         #[arg(long, value_name = "REV")]
         if_rev: Option<u32>,
+        /// Why; an agent's move to blocked needs it
+        #[arg(long, visible_alias = "why", allow_hyphen_values = true, value_name = "TEXT")]
+        reason: Option<String>,
     },
+    #[command(flatten)]
+    Deliver(deliver::DeliverCommand),
     /// Show the first task that is ready, or say why none is
     #[command(after_help = "Example:
   backlog task next --claim --as ai:me --json")]
@@ -122,9 +128,10 @@ impl TaskCommand {
             Self::Show { task, with_plans, with_comments } => {
                 session.show(ShowTask { task, with_plans, with_comments }, print::task)
             }
-            Self::Move { tasks, status, if_rev } => {
+            Self::Deliver(step) => step.run(session),
+            Self::Move { tasks, status, if_rev, reason } => {
                 let several = tasks.len() > 1;
-                let moved = session.write(MoveTasks { tasks, status, from: None, if_rev })?;
+                let moved = session.write(MoveTasks { tasks, status, from: None, if_rev, reason })?;
                 let message = moved.tasks.iter().map(print::standing).collect::<Vec<_>>().join("\n");
                 match moved.tasks.first() {
                     Some(task) if !several => session.output.confirm(task, |_| message),

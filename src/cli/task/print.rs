@@ -54,6 +54,9 @@ pub(in crate::cli) fn cards(cards: &[Card], with_status: bool, canvas: Canvas) -
 pub(super) fn task(task: &Task, canvas: Canvas) -> Vec<Line> {
     let mut head =
         wrap(&[span(format!("{}  {}", task.number, task.title), Style::new().bold())], canvas.width);
+    head.extend(
+        task.summary.iter().flat_map(|summary| canvas.text(summary).into_iter().chain([Line::default()])),
+    );
     head.extend(canvas.fields(task));
     head.extend(canvas.field(
         "Project",

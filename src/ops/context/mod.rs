@@ -40,6 +40,8 @@ keywords! {
     Topic, "topic" {
         Rejection = "rejection",
         Handoff = "handoff",
+        Questions = "questions",
+        Criteria = "criteria",
         Description = "description",
         Plan = "plan",
         Tree = "tree",
@@ -56,6 +58,8 @@ impl Topic {
         match self {
             Self::Rejection => "Sent back: fix this first",
             Self::Handoff => "Latest handoff",
+            Self::Questions => "Questions and answers",
+            Self::Criteria => "Acceptance criteria",
             Self::Description => "Description",
             Self::Plan => "Current plan",
             Self::Tree => "Related tasks",

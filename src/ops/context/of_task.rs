@@ -5,10 +5,14 @@ use std::{cmp::Reverse, collections::HashSet};
 use super::{Context, Topic, budget::Part, memory_entry};
 use crate::{
     model::{
-        Actor, ActorKind, AttachmentOwner, Comment, Memory, Result, Status, Task, TaskRef, Timestamp,
-        search::words, text,
+        Actor, ActorKind, AttachmentOwner, Comment, Criterion, Memory, Result, Status, Task, TaskRef,
+        Timestamp, Verdict, search::words, text,
     },
-    ops::{Query, Reader, task::ShowTask},
+    ops::{
+        Query, Reader,
+        delivery::{Asked, History},
+        task::ShowTask,
+    },
 };
 
 pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(Context, Vec<Part>)> {
@@ -44,12 +48,38 @@ pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(C
     let description = Some(task.description.trim_end().to_owned()).filter(|text| !text.is_empty());
     let memory = relevant_first(reader.memory_of(row.project)?, &task);
 
-    let setback = setback(reader, &task, &comments)?;
+    let history = reader.history(&row)?;
+    let criteria = history.criteria(&row, &reader.store.get(number)?);
+    let questions = history
+        .reports
+        .iter()
+        .rev()
+        .filter(|row| Asked::of(row).is_some())
+        .map(|row| format!("- {}", row.body.replace('\n', "\n  ")));
+    let setback = setback(reader, &task, &history, &comments)?;
+    let is_told = |comment: &&Comment| {
+        setback.iter().any(|(_, note)| comment.report.is_some() && note.ends_with(comment.body.trim_end()))
+    };
+    let remarks = comments.iter().filter(|comment| !is_told(comment)).map(comment_entry).collect();
     let mut parts: Vec<_> = setback
         .into_iter()
         .map(|(topic, note)| part(topic, "note", 40, list_comments.clone(), vec![note]))
         .collect();
     parts.extend([
+        part(
+            Topic::Questions,
+            "question",
+            10,
+            format!("backlog question list --task {number}"),
+            questions.collect(),
+        ),
+        part(
+            Topic::Criteria,
+            "criterion",
+            15,
+            format!("backlog criteria list {number}"),
+            criteria.iter().map(criterion_entry).collect(),
+        ),
         part(
             Topic::Description,
             "description",
@@ -61,13 +91,7 @@ pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(C
         part(Topic::Tree, "related task", 10, format!("backlog task show {number}"), links.collect()),
         Part {
             unread: comment_count - comments.len(),
-            ..part(
-                Topic::Comments,
-                "comment",
-                18,
-                list_comments,
-                comments.iter().map(comment_entry).collect(),
-            )
+            ..part(Topic::Comments, "comment", 18, list_comments, remarks)
         },
         part(
             Topic::Attachments,
@@ -122,30 +146,61 @@ fn byline(actor: &Actor, at: Timestamp) -> String {
 
 fn comment_entry(comment: &Comment) -> String {
     let role = comment.role.map(|role| format!("{}, ", role.badge())).unwrap_or_default();
+    let caption = comment.report.as_ref().map(|caption| format!("{caption}, ")).unwrap_or_default();
     format!(
-        "- **{role}{}:** {}",
+        "- **{role}{caption}{}:** {}",
         byline(&comment.actor, comment.created_at),
         comment.shown_body().trim_end().replace('\n', "\n  ")
     )
 }
 
+fn criterion_entry(one: &Criterion) -> String {
+    let verdict = match one.verdict {
+        Some(Verdict::Fail) => format!(" (FAILED: {})", one.note),
+        Some(Verdict::Pass) => " (passed)".to_owned(),
+        None => String::new(),
+    };
+    format!("{}. {}{verdict}", one.number, one.text)
+}
+
 /// The latest time that the task was sent back or handed off, unless it has been finished since.
-fn setback(reader: &Reader, task: &Task, comments: &[Comment]) -> Result<Option<(Topic, String)>> {
+fn setback(
+    reader: &Reader,
+    task: &Task,
+    history: &History,
+    comments: &[Comment],
+) -> Result<Option<(Topic, String)>> {
+    let mut since_then = String::new();
     for event in reader.store.status_changes_of(task.number)? {
+        // What was written in the same operation as the move.
+        let own = comments.iter().filter(|comment| comment.actor == event.actor);
+        let report = history.reports.iter().rfind(|row| row.created_at == event.created_at);
         let (topic, verb) = match (event.detail.0.from, event.detail.0.to) {
             (_, Some(Status::Done | Status::Review)) => return Ok(None),
             (_, Some(Status::Blocked)) => (Topic::Handoff, "Moved to Blocked"),
-            (Some(Status::Review), _) if event.actor.kind == ActorKind::Human => {
+            (Some(Status::Review), _) if event.actor.kind == ActorKind::Human || report.is_some() => {
                 (Topic::Rejection, "Sent back from To test")
+            }
+            (Some(Status::Blocked), _) => {
+                let note = own
+                    .clone()
+                    .find(|comment| comment.created_at == event.created_at)
+                    .map(|comment| format!(", who wrote:\n{}", comment.body.trim_end()));
+                since_then = format!(
+                    "Unblocked by {}{}\n\n",
+                    byline(&event.actor, event.created_at),
+                    note.unwrap_or_default()
+                );
+                continue;
             }
             _ => continue,
         };
-        let own = comments.iter().filter(|comment| comment.actor == event.actor);
         let nearest = own.min_by_key(|comment| comment.created_at.0.abs_diff(event.created_at.0));
-        let note = nearest.map(|comment| format!(", who wrote:\n{}", comment.shown_body().trim_end()));
+        let note = report.map(|row| row.body.as_str()).or(nearest.map(Comment::shown_body));
+        let note = note.map(|note| format!(", who wrote:\n{}", note.trim_end())).unwrap_or_default();
         return Ok(Some((
             topic,
-            format!("{verb} by {}{}", byline(&event.actor, event.created_at), note.unwrap_or_default()),
+            format!("{since_then}{verb} by {}{note}", byline(&event.actor, event.created_at)),
         )));
     }
     Ok(None)

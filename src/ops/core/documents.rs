@@ -166,7 +166,8 @@ impl Writer<'_> {
             change_note: draft.change_note,
             body: draft.body,
         };
-        self.create_under(document.task, version).map(drop)
+        self.create_under(document.task, version)?;
+        document.task.map_or(Ok(()), |task| self.note_activity(task))
     }
 
     pub(in crate::ops) fn delete_document(&mut self, kind: DocumentKind, id: Id) -> Result<Outcome> {

@@ -26,6 +26,8 @@ impl From<&ProjectRow> for Project {
             updated_at: row.updated_at,
             close_by: Some(row.close_by),
             limits: row.limits.0.clone(),
+            qa_rounds: Some(row.qa_rounds),
+            judge_rounds: Some(row.judge_rounds),
         }
     }
 }
@@ -43,6 +45,11 @@ impl Reader<'_> {
             rev: row.rev,
             project_id: project.id,
             project: if detail == Detail::Listed { project.stub() } else { project },
+            summary: if detail == Detail::Single && row.reviewed {
+                self.history(&row)?.submission().map(|submitted| submitted.summary.clone())
+            } else {
+                None
+            },
             ready: row.status == Status::Todo && row.lane == Lane::Active,
             waiting_for: self.stored_waits(&row)?,
             needs: self.store.needs_of(row.key)?,
@@ -92,6 +99,7 @@ impl Reader<'_> {
             assignee: row.assignee,
             holder: row.holder,
             archived: row.archived_at.is_some(),
+            progress: None,
         })
     }
 
@@ -133,6 +141,7 @@ impl Reader<'_> {
             role: row.role,
             actor: row.actor,
             created_at: row.created_at,
+            report: row.report.map(|report| report.0.caption()),
         }
     }
 }

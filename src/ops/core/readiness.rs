@@ -36,6 +36,9 @@ impl Reader<'_> {
         {
             waits.push(Wait::Subtasks { tasks, more });
         }
+        if let open @ 1.. = self.store.open_questions_on(task.key)? {
+            waits.push(Wait::Questions { open });
+        }
         if self
             .store
             .labels_of_task(task.key)?

@@ -1,10 +1,12 @@
 //! The two doors through which every change to a task passes. They apply the rules, raise the
 //! revision, log the events and note which checks must follow, so no operation can forget to.
 
+use std::collections::BTreeSet;
+
 use super::{Reader, Subject, Writer};
 use crate::{
     model::{
-        EventAction, EventDetail, Result, Status,
+        EventAction, EventDetail, Result, Status, TaskNumber,
         rules::{self, Standing},
         text::quote,
     },
@@ -33,7 +35,9 @@ impl Also {
 pub(in crate::ops) fn field_name(column: &'static str) -> Option<&'static str> {
     match column {
         "kind" => Some("type"),
-        "holder_run" | "reviewed" | "started_in_run" | "completed_at" | "lane" => None,
+        "holder_run" | "reviewed" | "started_in_run" | "completed_at" | "cycle" | "status_since" | "lane" => {
+            None
+        }
         column => Some(column),
     }
 }
@@ -77,6 +81,10 @@ impl Writer<'_> {
             return Ok(after);
         }
         self.judge(&after, before.standing())?;
+        if let Some(holder) = before.holder.as_ref().filter(|_| self.judging && after.status == Status::Todo)
+        {
+            rules::judge_release(self.caller, after.key, holder)?;
+        }
         after.lane = lane_of(&after);
         if !self.is_new(after.key) {
             let columns = before.changed_columns(&after).into_iter().filter_map(field_name);
@@ -104,14 +112,47 @@ impl Writer<'_> {
         if before.status == Status::Done || task.status != Status::Done || task.assignee.is_empty() {
             return Ok(());
         }
-        for number in self.descendants(task.key)? {
+        let tree: BTreeSet<_> = self.descendants(task.key)?.into_iter().collect();
+        for &number in &tree {
             let subtask = self.task(number)?;
             if subtask.standing().is_open() {
+                let outside =
+                    self.store.open_needs_of(number)?.into_iter().find(|needed| !tree.contains(needed));
+                if let Some(needed) = outside.filter(|_| self.judging && !self.caller.is_person()) {
+                    let message =
+                        format!("closing {} would close {number}, which still needs {needed}", task.key);
+                    return Err(self
+                        .caller
+                        .refusal(message, "finish that first, or use `backlog task handoff`"));
+                }
                 let closed = self.in_status(subtask.clone(), Status::Done)?;
                 self.save_task(&subtask, closed, None)?;
             }
         }
         Ok(())
+    }
+
+    pub(in crate::ops) fn put_in(&mut self, task: TaskNumber, status: Status) -> Result<()> {
+        let before = self.task(task)?;
+        let after = self.in_status(before.clone(), status)?;
+        self.save_tree(&before, after, None)
+    }
+
+    /// A comment or a plan shows that a task in Doing is being worked on, so it is not stale.
+    pub(in crate::ops) fn note_activity(&mut self, task: TaskNumber) -> Result<()> {
+        if self.is_new(task) {
+            return Ok(());
+        }
+        let task: TaskRow = self.store.get(task)?;
+        if task.status == Status::Doing {
+            self.store.update_task(&task, &TaskRow { updated_at: self.now, ..task.clone() })
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(in crate::ops) fn unsettle(&mut self, task: TaskNumber) {
+        self.pending.unsettled.insert(task);
     }
 
     /// The task with this status and all that follows from it. Moving into Doing is a claim.
@@ -129,12 +170,22 @@ impl Writer<'_> {
         task.reviewed |= status == Status::Review;
         if status != task.status {
             task.completed_at = (status == Status::Done).then_some(self.now);
+            task.status_since = self.now;
+            // However a person sends a task back or unblocks it, its rounds start afresh.
+            let is_returned = matches!(
+                (task.status, status),
+                (Status::Review | Status::Blocked, Status::Todo | Status::Doing)
+            );
+            task.cycle = task.cycle.saturating_add((is_returned && self.caller.is_person()).into());
         }
         task.status = status;
         Ok(task)
     }
 
     fn judge(&self, task: &TaskRow, before: Standing) -> Result<()> {
+        if !self.judging {
+            return Ok(());
+        }
         let (project, after) = (self.project_of(task.project)?, task.standing());
         let is_in_doing = |standing: Standing| standing.status == Status::Doing && standing.is_open();
         if is_in_doing(after)
@@ -146,7 +197,15 @@ impl Writer<'_> {
                 "finish a task first, or wait for someone to",
             ));
         }
-        rules::judge(self.caller, project.close_by, task.key, before, after)
+        let checks = || {
+            let text = self.store.find::<TaskTextRow>(task.key)?;
+            let history = self.history(task)?;
+            Ok(rules::Checks {
+                is_approved: history.is_approved(&text.map(|text| text.description).unwrap_or_default()),
+                loose_end: history.loose_end(),
+            })
+        };
+        rules::judge(self.caller, project.close_by, task.key, before, after, checks)
     }
 
     fn announce_changes(&mut self, before: &TaskRow, after: &TaskRow, fields: Vec<&str>) -> Result<()> {

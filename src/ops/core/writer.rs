@@ -21,6 +21,7 @@ pub struct Writer<'a> {
     steps: u32,
     logging: bool,
     announcing: bool,
+    pub(super) judging: bool,
     headline: Option<Headline>,
     /// Made by this write. Undo hides such a task whole, so nothing under it needs logging.
     pub(super) new_tasks: HashSet<TaskNumber>,
@@ -87,6 +88,7 @@ impl<'a> Writer<'a> {
             steps: 0,
             logging: true,
             announcing: true,
+            judging: true,
             headline: None,
             new_tasks: HashSet::new(),
             pending: Pending::default(),
@@ -141,19 +143,25 @@ impl<'a> Writer<'a> {
     }
 
     /// Runs `work` without making its changes a step for undo.
-    pub(in crate::ops) fn unlogged<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let was = std::mem::replace(&mut self.logging, false);
-        let outcome = work(self);
-        self.logging = was;
-        outcome
+    pub(in crate::ops) fn unlogged<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.without(|writer| &mut writer.logging, work)
     }
 
     /// Runs `work` without logging events.
-    pub(in crate::ops) fn silently<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let was = std::mem::replace(&mut self.announcing, false);
-        let outcome = work(self);
-        self.announcing = was;
-        outcome
+    pub(in crate::ops) fn silently<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.without(|writer| &mut writer.announcing, work)
+    }
+
+    /// Runs a move that the rules themselves make, and that is therefore not judged.
+    pub(in crate::ops) fn by_rule<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.without(|writer| &mut writer.judging, work)
+    }
+
+    fn without<T>(&mut self, switch: fn(&mut Self) -> &mut bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was = std::mem::replace(switch(self), false);
+        let value = work(self);
+        *switch(self) = was;
+        value
     }
 
     pub(in crate::ops) fn has_changed_anything(&self) -> bool {
@@ -266,7 +274,7 @@ fn weight(event: &EventRow) -> u8 {
     match (event.entity, event.action) {
         (Entity::Project | Entity::Label, EventAction::Created) => 0,
         (Entity::Label, _) | (Entity::Plan, EventAction::Created) => 1,
-        (_, EventAction::Imported) => 3,
+        (_, EventAction::Imported | EventAction::Reported | EventAction::Marked) => 3,
         _ => 2,
     }
 }

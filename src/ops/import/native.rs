@@ -6,17 +6,17 @@ use std::collections::HashMap;
 use super::{Importer, Renumbered};
 use crate::{
     model::{
-        Error, Id, Rank, Result, Status, TaskNumber,
+        ActorKind, Error, Id, Rank, Report, Result, Status, TaskNumber,
         dump::{
             AttachmentEntry, CommentEntry, DocumentEntry, Entry, EventEntry, Header, LabelEntry, MemoryEntry,
-            ProjectEntry, TaskEntry,
+            ProjectEntry, TaskEntry, TimeEntry,
         },
         import::{LinkKind, LinkRecord},
         limits,
     },
     store::{
-        AttachmentRow, CommentRow, DocumentRow, EventRow, Json, Key, LAST_ROW, LabelRow, Lane, MemoryRow,
-        ProjectRow, Record, TaskRow, TaskTextRow, VersionRow,
+        AttachmentRow, CommentRow, DocumentRow, EventRow, Json, Key, LAST_ROW, LabelRow, Lane, Marks,
+        MemoryRow, ProjectRow, Record, TaskRow, TaskTextRow, TimeRow, VersionRow,
     },
 };
 
@@ -69,7 +69,8 @@ impl Importer<'_, '_> {
             Entry::Project(project) => self.take_project(project),
             Entry::Label(label) => self.take_label(label),
             Entry::Task(task) => self.take_whole_task(*task),
-            Entry::Comment(comment) => self.take_comment(comment),
+            Entry::Comment(comment) => self.take_comment(*comment),
+            Entry::Time(time) => self.take_time(time),
             Entry::Document(document) => self.take_document(document),
             Entry::Memory(entry) => self.take_memory_entry(entry),
             Entry::Attachment(attachment) => self.take_attachment(attachment),
@@ -98,6 +99,8 @@ impl Importer<'_, '_> {
             repo_path,
             close_by,
             limits: column_limits,
+            qa_rounds,
+            judge_rounds,
             archived_at,
             created_at,
             updated_at,
@@ -120,6 +123,8 @@ impl Importer<'_, '_> {
                     repo_path,
                     close_by,
                     limits: Json(column_limits),
+                    qa_rounds,
+                    judge_rounds,
                     archived_at,
                     created_at,
                     updated_at,
@@ -166,6 +171,9 @@ impl Importer<'_, '_> {
         limits::title("title", &entry.title)?;
         limits::text("description", &entry.description)?;
         entry.labels.iter().try_for_each(|label| limits::title("label", label))?;
+        if !entry.marks.is_empty() {
+            self.writer.caller.require_person("importing a tester's marks")?;
+        }
         let wanted = entry.seq.map(TaskNumber);
         let key = match wanted.filter(|number| {
             (self.restored.first_free.max(1)..=self.restored.last_number).contains(&number.0)
@@ -192,6 +200,8 @@ impl Importer<'_, '_> {
             holder_run: None,
             reviewed: entry.reviewed || entry.status == Status::Review,
             started_in_run: entry.started_in_run,
+            cycle: entry.cycle,
+            status_since: entry.status_since,
             parent: None,
             due_at: entry.due_at,
             completed_at: (entry.status == Status::Done)
@@ -210,7 +220,12 @@ impl Importer<'_, '_> {
         };
         let task = self.writer.insert_task(
             row,
-            TaskTextRow { key, description: entry.description, extra: Json(entry.extra) },
+            TaskTextRow {
+                key,
+                description: entry.description,
+                extra: Json(entry.extra),
+                marks: Json(Marks { since: entry.status_since, cycle: entry.cycle, marks: entry.marks }),
+            },
         )?;
         // The dump brings the task's own history.
         self.writer
@@ -235,12 +250,45 @@ impl Importer<'_, '_> {
         let Sought::Absent(id) = self.seek(entry.id, |row: &CommentRow| Ok(row.task == task))? else {
             return Ok(());
         };
-        let CommentEntry { role, actor, created_at, body, .. } = entry;
+        let CommentEntry { role, actor, created_at, body, report, .. } = entry;
+        match &report {
+            Some(Report::Receipt(_)) if actor.kind == ActorKind::Human => {
+                self.writer.caller.require_person("importing a person's receipt")?
+            }
+            Some(Report::Question(question)) if question.answer.is_some() => {
+                self.writer.caller.require_person("importing a person's answer")?
+            }
+            _ => {}
+        }
+        let is_open_question = report.as_ref().is_some_and(Report::is_open_question);
+        let row = CommentRow {
+            key: Key::NEW,
+            id,
+            live: true,
+            task,
+            role,
+            is_open_question,
+            actor,
+            created_at,
+            report: report.map(Json),
+            body,
+        };
         self.report.comments += 1;
+        let row = self.writer.create_under(Some(task), row)?;
+        self.writer.comment_changed(&row)
+    }
+
+    fn take_time(&mut self, entry: TimeEntry) -> Result<()> {
+        limits::short("note", &entry.note)?;
+        let task = self.task_number(entry.task)?;
+        let Sought::Absent(id) = self.seek(entry.id, |row: &TimeRow| Ok(row.task == task))? else {
+            return Ok(());
+        };
+        let TimeEntry { seconds, note, actor, created_at, .. } = entry;
         self.writer
             .create_under(
                 Some(task),
-                CommentRow { key: Key::NEW, id, live: true, task, role, actor, created_at, body },
+                TimeRow { key: Key::NEW, id, live: true, task, seconds, actor, created_at, note },
             )
             .map(drop)
     }

@@ -126,6 +126,7 @@ impl Query for Diagnose {
                 *found = EVIDENCE.iter().any(|word| body.contains(word));
             }
         })?;
+        has_evidence.extend(store.tasks_with_passing_receipts()?.into_iter().map(|task| (task, true)));
         let mut open_since: Vec<_> =
             tasks.iter().filter(|task| task.status != Status::Done).map(|task| task.created_at).collect();
         open_since.sort_unstable();

@@ -46,6 +46,7 @@ impl Command for AddTask {
         let needs = self.needs.into_iter().map(|needed| writer.task(needed)).collect::<Result<Vec<_>>>()?;
         let record = TaskRecord { fields: self.fields, ..TaskRecord::default() };
         record.check()?;
+        writer.check_needs_no_reason(Status::Todo, record.fields.status)?;
         let task = writer.add_task(project, record, key, parent.map(|parent| parent.key))?;
         for needed in needs {
             writer.set_dependency(task.key, needed.key, true)?;
@@ -111,6 +112,8 @@ impl Writer<'_> {
             holder_run: None,
             reviewed: false,
             started_in_run: false,
+            cycle: 0,
+            status_since: created_at,
             parent,
             due_at: fields.due_at,
             completed_at: None,
@@ -128,10 +131,17 @@ impl Writer<'_> {
         };
         let mut task = self.in_status(fresh, fields.status)?;
         task.completed_at = task.completed_at.map(|_| record.completed_at.unwrap_or(updated_at));
+        task.status_since =
+            if task.status == Status::Todo { created_at } else { task.completed_at.unwrap_or(updated_at) };
         task.holder = task.holder.map(|caller| record.holder.unwrap_or(caller));
         let task = self.insert_task(
             task,
-            TaskTextRow { key, description: fields.description, extra: Json(record.extra) },
+            TaskTextRow {
+                key,
+                description: fields.description,
+                extra: Json(record.extra),
+                marks: Json::default(),
+            },
         )?;
         let mut labels = fields.labels.iter().filter(|label| !label.trim().is_empty());
         let mut attach = |writer: &mut Self| labels.try_for_each(|label| writer.attach_label(&task, label));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ShowTree, Tree};
 use crate::{
-    model::{Attachment, AttachmentOwner, Event, Id, Result, Task, TaskRef, Version},
+    model::{Attachment, AttachmentOwner, Criterion, Event, Id, Result, Task, TaskRef, Version},
     ops::{Query, Reader, core::Detail},
     store::EventFilter,
 };
@@ -50,6 +50,9 @@ pub struct TaskDossier {
     pub task: Task,
     pub plans: Vec<PlanHistory>,
     pub attachments: Vec<Attachment>,
+    pub criteria: Vec<Criterion>,
+    /// The time that is logged on it.
+    pub seconds: u64,
     /// The tasks above and below it.
     pub tree: Tree,
     /// The latest, newest first.
@@ -78,6 +81,8 @@ impl Query for OpenTask {
             attachments: reader.attachments(AttachmentOwner::Task(self.task))?,
             events: reader
                 .events(&EventFilter { task: Some(task.number), ..EventFilter::default() }, EVENTS)?,
+            criteria: reader.criteria(&reader.task(self.task)?)?,
+            seconds: reader.store.seconds_on(task.number)?,
             tree: ShowTree { task: self.task }.run(reader)?,
             task,
         })

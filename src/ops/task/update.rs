@@ -4,9 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{Clash, Clearable, Error, Priority, Result, Status, Task, TaskRef, TaskType, Timestamp, limits},
+    model::{
+        Clash, Clearable, Error, Handoff, Priority, Result, Status, Task, TaskRef, TaskType, Timestamp,
+        limits,
+    },
     ops::{
         Command, Writer,
+        comment::AddComment,
         core::{Also, field_name},
     },
     store::{Record, TaskRow, TaskTextRow},
@@ -65,7 +69,9 @@ impl Command for UpdateTask {
         if let Some(seen) = self.if_rev {
             check_no_clash(seen, &before, &after, texts.as_ref())?;
         }
+        writer.check_needs_no_reason(before.status, after.status)?;
         if let Some((stored, new)) = &texts {
+            writer.check_criteria_are_kept(&before, stored, new)?;
             writer.save(stored, new)?;
         }
         writer.save_tree(&before, after, texts.map(|_| Also::Description))?;
@@ -169,6 +175,8 @@ fn shown(task: &TaskRow, field: &str) -> String {
 pub struct MoveTasks {
     pub tasks: Vec<TaskRef>,
     pub status: Status,
+    /// Kept as a handoff on a move to Blocked, which an agent cannot make without one; else as a comment.
+    pub reason: Option<String>,
     /// Where the caller saw the tasks. Finding one elsewhere is a conflict.
     pub from: Option<Status>,
     /// The revision that the caller saw. A change of status since then is a conflict.
@@ -177,7 +185,7 @@ pub struct MoveTasks {
 
 impl MoveTasks {
     pub fn one(task: impl Into<TaskRef>, status: Status) -> Self {
-        Self { tasks: vec![task.into()], status, from: None, if_rev: None }
+        Self { tasks: vec![task.into()], status, reason: None, from: None, if_rev: None }
     }
 }
 
@@ -211,6 +219,13 @@ impl Command for MoveTasks {
                 check_no_clash(seen, &before, &after, None)?;
             }
             writer.save_tree(&before, after, None)?;
+            match self.reason.clone() {
+                Some(why) if self.status == Status::Blocked => {
+                    writer.add_handoff(&before, None, Handoff { why, ..Handoff::default() })?
+                }
+                Some(body) => _ = AddComment { task: before.key.into(), body, role: None }.run(writer)?,
+                None => writer.check_needs_no_reason(before.status, self.status)?,
+            }
         }
         Ok(Tasks {
             tasks: numbers.into_iter().map(|number| writer.reply_task(number)).collect::<Result<_>>()?,

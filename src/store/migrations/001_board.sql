@@ -11,6 +11,8 @@ CREATE TABLE projects (
     repo_path TEXT NOT NULL,
     close_by TEXT NOT NULL,
     limits TEXT NOT NULL,
+    qa_rounds INTEGER NOT NULL,
+    judge_rounds INTEGER NOT NULL,
     archived_at INTEGER,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL
@@ -33,6 +35,8 @@ CREATE TABLE tasks (
     holder_run TEXT,
     reviewed INTEGER NOT NULL,
     started_in_run INTEGER NOT NULL,
+    cycle INTEGER NOT NULL,
+    status_since INTEGER NOT NULL,
     parent INTEGER REFERENCES tasks,
     due_at INTEGER,
     completed_at INTEGER,
@@ -50,6 +54,8 @@ CREATE TABLE tasks (
 );
 CREATE INDEX tasks_order ON tasks (project, status, lane, priority, rank, kind, assignee);
 CREATE INDEX tasks_done ON tasks (project, lane, completed_at) WHERE status = 'done';
+CREATE INDEX tasks_waiting ON tasks (project, status, iif(status = 'doing', updated_at, status_since))
+    WHERE lane = 'active' AND status IN ('doing', 'review', 'blocked');
 CREATE INDEX tasks_parent ON tasks (parent) WHERE parent IS NOT NULL;
 CREATE UNIQUE INDEX tasks_unique_key ON tasks (project, unique_key) WHERE unique_key IS NOT NULL AND live;
 
@@ -57,7 +63,8 @@ CREATE UNIQUE INDEX tasks_unique_key ON tasks (project, unique_key) WHERE unique
 CREATE TABLE task_texts (
     key INTEGER PRIMARY KEY REFERENCES tasks,
     description TEXT NOT NULL,
-    extra TEXT NOT NULL
+    extra TEXT NOT NULL,
+    marks TEXT NOT NULL
 );
 
 -- The size of each stretch of tasks_order, so that a total costs the same on any board.
@@ -97,17 +104,37 @@ CREATE TABLE task_labels (
 );
 CREATE INDEX task_labels_label ON task_labels (label, live, task);
 
+-- A receipt, a submission, a handoff or a question is a comment with a report.
 CREATE TABLE comments (
     key INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
     live INTEGER NOT NULL,
     task INTEGER NOT NULL REFERENCES tasks,
     role TEXT,
+    is_open_question INTEGER NOT NULL,
     actor TEXT NOT NULL,
     created_at INTEGER NOT NULL,
+    report TEXT,
     body TEXT NOT NULL
 );
 CREATE INDEX comments_task ON comments (task);
+CREATE INDEX comments_reports ON comments (task) WHERE report IS NOT NULL;
+CREATE INDEX comments_open_questions ON comments (task) WHERE is_open_question;
+
+CREATE TABLE time_logs (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    live INTEGER NOT NULL,
+    task INTEGER NOT NULL REFERENCES tasks,
+    seconds INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    note TEXT NOT NULL
+);
+CREATE INDEX time_logs_task ON time_logs (task);
+
+-- Which tester has which task open.
+CREATE TABLE visits (visitor TEXT NOT NULL, actor TEXT NOT NULL, task INTEGER NOT NULL, until INTEGER NOT NULL);
 
 -- A plan if it has a task, else a doc.
 CREATE TABLE documents (
@@ -225,3 +252,6 @@ CREATE TABLE event_counts (
 CREATE VIRTUAL TABLE search USING fts5 (title, body, content = '', contentless_delete = 1, tokenize = 'ascii');
 -- A large import then writes a few big segments instead of merging hundreds of small ones.
 INSERT INTO search (search, rank) VALUES ('hashsize', 33554432);
+
+-- Where each purged event stood, so that a reader who last saw it can go on from there.
+CREATE TABLE purged_events (id TEXT PRIMARY KEY, after INTEGER NOT NULL) WITHOUT ROWID;

@@ -3,7 +3,7 @@
 use ratatui::{style::Style, text::Span};
 
 use crate::{
-    model::{Card, Status, TaskType, Wait},
+    model::{Card, Progress, Status, TaskType, Wait},
     render::{
         Line, Tone, fit, plain, span, spread,
         task::{Canvas, joined},
@@ -123,17 +123,47 @@ fn roomy(card: &Card, look: Look, canvas: Canvas) -> Vec<Line> {
     let waits = card
         .waiting_for
         .first()
-        .filter(|wait| **wait != Wait::Triage)
+        .filter(|wait| !matches!(wait, Wait::Triage | Wait::Questions { .. }))
         .map(|wait| vec![theme.muted(short(wait))]);
-    let details =
-        details.into_iter().chain(waits).filter(|spans| !spans.is_empty()).map(|spans| fit(spans, width));
+    let details = details
+        .into_iter()
+        .chain(card.progress.iter().flat_map(|progress| progress_lines(progress, canvas)))
+        .chain(waits)
+        .filter(|spans| !spans.is_empty())
+        .map(|spans| fit(spans, width));
     [spread(head, marks, width)].into_iter().chain(title).chain(details).collect()
+}
+
+/// `✓2/3 round 2/3 ?1 waits 3h`, broken between the facts where the card is narrow.
+fn progress_lines(progress: &Progress, canvas: Canvas) -> Vec<Vec<Span<'static>>> {
+    let (theme, Progress { met, criteria, .. }) = (canvas.theme, progress);
+    let facts = [
+        (*criteria > 0).then(|| {
+            theme.span(if met == criteria { Tone::Good } else { Tone::Muted }, format!("✓{met}/{criteria}"))
+        }),
+        progress.round.map(|(round, most)| theme.span(Tone::Warning, format!("round {round}/{most}"))),
+        (progress.open_questions > 0).then(|| {
+            theme.span(Tone::Accent, crate::model::text::count(progress.open_questions, "question"))
+        }),
+        progress.waiting_since.map(|since| theme.muted(format!("waits {}", since.age(canvas.now)))),
+    ];
+    let mut lines: Vec<Vec<Span>> = Vec::new();
+    for fact in facts.into_iter().flatten() {
+        match lines
+            .last_mut()
+            .filter(|line| line.iter().map(Span::width).sum::<usize>() + fact.width() < canvas.width)
+        {
+            Some(line) => line.extend([plain(" "), fact]),
+            None => lines.push(vec![fact]),
+        }
+    }
+    lines
 }
 
 fn short(wait: &Wait) -> String {
     match wait {
         Wait::Subtasks { tasks, more } => crate::model::text::count(tasks.len() + more, "open subtask"),
         Wait::Tree { task, .. } => format!("with {task}"),
-        Wait::Dependencies { .. } | Wait::Triage => wait.to_string(),
+        Wait::Dependencies { .. } | Wait::Questions { .. } | Wait::Triage => wait.to_string(),
     }
 }

@@ -39,14 +39,20 @@ pub(super) fn open(current: &str, cx: &mut Context) {
 fn apply(text: &str, cx: &mut Context) -> Result<()> {
     let (text, mut selection) = (text.trim().to_owned(), Selection::default());
     cx.terms().narrow(&mut selection, &text)?;
-    cx.later(|app| app.board.set_filter(text, selection));
+    cx.later(|app| {
+        let marked = app.board.marked_count();
+        app.board.set_filter(text, selection);
+        if app.board.marked_count() < marked {
+            app.cx.say("The marks are cleared, since other cards are shown");
+        }
+    });
     Ok(())
 }
 
 pub(super) fn pick_saved(cx: &mut Context) {
     if cx.config.filters.is_empty() {
         return cx.say(format!(
-            "No filter is saved yet: type one after {}, then press {}",
+            "None yet: press {}, type a filter, then {}",
             cx.key(Action::Filter),
             cx.key(Action::Save)
         ));

@@ -5,7 +5,7 @@ use ratatui::layout::Position;
 
 use super::{Board, filter};
 use crate::{
-    model::{Error, Status},
+    model::{Error, Status, TaskNumber},
     ops::project::UpdateProject,
     tui::{
         App,
@@ -33,11 +33,21 @@ impl Board {
             Action::New | Action::NewInForm => {
                 triage::add(self.project(), self.selected_card(), action == Action::NewInForm, cx)
             }
-            Action::Open | Action::Mark | Action::RankUp | Action::RankDown if self.is_unsettled() => {
+            Action::Open
+            | Action::Mark
+            | Action::NextTask
+            | Action::PreviousTask
+            | Action::RankUp
+            | Action::RankDown
+                if self.is_unsettled() =>
+            {
                 return Flow::Wait;
             }
             Action::Open => self.selected.into_iter().for_each(|task| cx.open(TaskPane::new(task))),
             Action::Mark => self.mark(),
+            Action::NextTask | Action::PreviousTask => {
+                _ = self.step_on(self.selected, action == Action::NextTask, cx)
+            }
             Action::RankUp | Action::RankDown => self.reorder(action == Action::RankDown, cx),
             _ => return self.navigate(action, cx),
         }
@@ -76,6 +86,24 @@ impl Board {
         self.expecting = false;
         self.select_at(status, index);
         Flow::Done
+    }
+
+    /// Selects the task that was below or above `from`, even if that has since moved or left the board.
+    pub(in crate::tui) fn step_on(
+        &mut self,
+        from: Option<TaskNumber>,
+        down: bool,
+        cx: &Context,
+    ) -> Option<TaskNumber> {
+        match self.origin.filter(|origin| Some(origin.task) == from) {
+            Some(origin) => {
+                if down { origin.below } else { origin.above }.into_iter().for_each(|task| self.select(task))
+            }
+            // It has left, and the one that was below it is selected in its place.
+            None if down && self.selected != from => {}
+            None => _ = self.navigate(if down { Action::Down } else { Action::Up }, cx),
+        }
+        self.selected
     }
 
     fn mark(&mut self) {

@@ -14,9 +14,9 @@ use std::{
 
 use ratatui::layout::Rect;
 
-use super::context::Context;
+use super::context::{Context, Effect};
 use crate::{
-    model::{Card, Id, Project, Result, Status, TaskNumber, Timestamp},
+    model::{Card, Id, Priority, Project, Result, Status, TaskNumber, Timestamp},
     ops::{
         board::{BoardView, Stretch, ViewBoard},
         task::Selection,
@@ -30,12 +30,22 @@ struct Cursor {
     top: usize,
 }
 
+/// Where the selected card stood before it was last moved, so that triage can go on from there.
+#[derive(Debug, Clone, Copy)]
+struct Origin {
+    task: TaskNumber,
+    standing: (Status, Priority),
+    above: Option<TaskNumber>,
+    below: Option<TaskNumber>,
+}
+
 pub(super) struct Board {
     view: Option<BoardView>,
     column: Status,
     cursors: [Cursor; 5],
     /// The selection is a task, not a row: it goes wherever the task goes.
     selected: Option<TaskNumber>,
+    origin: Option<Origin>,
     marked: BTreeMap<TaskNumber, Card>,
     filter: (String, Selection),
     compact: bool,
@@ -64,6 +74,7 @@ impl Board {
             column: Status::Todo,
             cursors: Default::default(),
             selected: None,
+            origin: None,
             marked: BTreeMap::new(),
             filter: Default::default(),
             compact: cx.config.board.compact.unwrap_or(false),
@@ -91,6 +102,11 @@ impl Board {
 
     pub fn filter_text(&self) -> &str {
         &self.filter.0
+    }
+
+    /// How many things wait for a person.
+    pub fn inbox(&self) -> usize {
+        self.view.as_ref().map_or(0, |view| view.inbox)
     }
 
     pub fn marked_count(&self) -> usize {
@@ -148,7 +164,22 @@ impl Board {
     fn select_at(&mut self, status: Status, index: usize) {
         let index = index.min(self.stretch(status).total.saturating_sub(1));
         (self.column, self.cursors[status.index()].index) = (status, index);
-        self.selected = self.card_at(status, index).map(|card| card.number);
+        let number_at = |index: Option<usize>| self.card_at(status, index?).map(|card| card.number);
+        let (above, below) = (number_at(index.checked_sub(1)), number_at(Some(index + 1)));
+        let here = self.card_at(status, index).map(|card| Origin {
+            task: card.number,
+            standing: (status, card.priority),
+            above,
+            below,
+        });
+        let has_moved = self
+            .origin
+            .zip(here)
+            .is_some_and(|(origin, here)| origin.task == here.task && origin.standing != here.standing);
+        self.selected = here.map(|here| here.task);
+        if !has_moved {
+            self.origin = here;
+        }
     }
 
     /// Selects a task, wherever it is. If it is not on this board, the selection stays.
@@ -262,6 +293,11 @@ impl Board {
             self.marked.entry(card.number).and_modify(|marked| marked.clone_from(card));
         }
         let is_new_scope = self.view.is_none() || scope != self.shown_scope;
+        if let Some(alert) =
+            cx.config.board.notify.filter(|_| !own && !is_new_scope && view.inbox > self.inbox())
+        {
+            cx.effects.push(Effect::Announce(alert, format!("{} for you", view.inbox)));
+        }
         (self.last_event, self.shown_scope) = (view.last_event, scope);
         self.view = Some(view);
         for status in Status::ALL {

@@ -29,11 +29,14 @@ enum Wake {
 }
 
 /// Runs until the user quits. The two handles are for reads and for writes.
-pub fn run(setup: Setup, reads: Handle, writes: Handle) -> Result<()> {
+pub fn run(setup: Setup, starts_walk: bool, reads: Handle, writes: Handle) -> Result<()> {
     let (sender, inbox) = channel();
     threads::watch_signals(sender.clone()).map_err(|cause| Error::io("watch for signals", &cause))?;
     let tty = Tty::enter(setup.config.board.mouse.unwrap_or(true))?;
-    let app = App::new(setup, tty.size()?, system_time());
+    let mut app = App::new(setup, tty.size()?, system_time());
+    if starts_walk {
+        app.start_walk();
+    }
     threads::read_input(sender.clone());
     let mut session =
         Session { app, tty, workers: Workers::start(reads, writes, &sender), inbox, is_over: false };
@@ -111,6 +114,8 @@ impl Session {
                 Effect::Read(job) => self.workers.read(job),
                 Effect::Write(job) => self.workers.write(job),
                 Effect::Chore(name, chore) => self.workers.chore(name, chore),
+                Effect::Compute(work) => self.workers.compute(work),
+                Effect::Announce(alert, text) => self.tty.announce(alert, &text)?,
                 Effect::Copy(text) => self.tty.copy(&text)?,
                 Effect::Suspend => self.suspend()?,
                 Effect::Quit => self.is_over = true,

@@ -14,6 +14,7 @@ use ratatui::{Terminal, backend::CrosstermBackend, layout::Size};
 use crate::{
     model::{Error, Result},
     tui::App,
+    workspace::Alert,
 };
 
 /// Clicks, drags and the wheel. crossterm's own command also asks for every bare movement, which
@@ -69,6 +70,16 @@ impl Tty {
     /// With OSC 52, which also works over SSH.
     pub fn copy(&mut self, text: &str) -> Result<()> {
         execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text)).map_err(failed)
+    }
+
+    /// A desktop notification goes by OSC 9.
+    pub fn announce(&mut self, alert: Alert, text: &str) -> Result<()> {
+        let signal = match alert {
+            Alert::Off => String::new(),
+            Alert::Bell => "\x07".to_owned(),
+            Alert::Desktop => format!("\x1b]9;backlog: {}\x07", crate::model::text::line(text)),
+        };
+        execute!(io::stdout(), crossterm::style::Print(signal)).map_err(failed)
     }
 
     /// Gives the terminal back for as long as `work` runs.

@@ -21,7 +21,7 @@ use crate::{
     ops::Handle,
     tui::{
         Msg,
-        context::{Chore, Job},
+        context::{Chore, Job, Then},
     },
 };
 
@@ -62,6 +62,7 @@ pub(super) struct Workers {
     writes: Sender<Job>,
     chores: Sender<(String, Chore)>,
     threads: [JoinHandle<()>; 3],
+    replies: Sender<Wake>,
 }
 
 impl Workers {
@@ -78,7 +79,7 @@ impl Workers {
             }),
             thread::spawn(move || do_chores(&chore_jobs, &from_chores)),
         ];
-        Self { reads, writes, chores, threads }
+        Self { reads, writes, chores, threads, replies: to.clone() }
     }
 
     pub fn read(&self, job: Job) {
@@ -87,6 +88,12 @@ impl Workers {
 
     pub fn write(&self, job: Job) {
         self.writes.send(job).ok();
+    }
+
+    /// Nothing waits for it at the end.
+    pub fn compute(&self, work: Box<dyn FnOnce() -> Then + Send>) {
+        let to = self.replies.clone();
+        thread::spawn(move || drop(to.send(Wake::Msg(Msg::Reply(work())))));
     }
 
     pub fn chore(&self, name: String, chore: Chore) {

@@ -2,6 +2,7 @@
 
 mod docs;
 mod feed;
+mod inbox;
 mod insights;
 mod memory;
 mod reader;
@@ -29,7 +30,8 @@ pub(super) fn act(app: &mut App, action: Action) -> Flow {
         Action::Palette => palette(app),
         Action::Jump => jump(app),
         Action::Project => switch_project(app),
-        Action::Memory | Action::Docs | Action::Feed | Action::Insights => {
+        Action::Walk => app.start_walk(),
+        Action::Memory | Action::Docs | Action::Feed | Action::Inbox | Action::Insights => {
             // These take the whole screen, and going back from one leads to the board.
             app.screens.clear();
             let project = app.board.project().map(|project| project.id);
@@ -37,6 +39,7 @@ pub(super) fn act(app: &mut App, action: Action) -> Flow {
                 Action::Memory => app.open(memory::MemoryScreen::new(project)),
                 Action::Docs => app.open(docs::DocsScreen::new(project)),
                 Action::Feed => app.open(feed::Feed::new()),
+                Action::Inbox => app.open(inbox::InboxScreen::new()),
                 _ => insights::open(app),
             }
         }

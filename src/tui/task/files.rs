@@ -1,7 +1,5 @@
 //! The files tab: attaching, previewing, saving and opening.
 
-use std::path::Path;
-
 use crate::{
     model::{Attachment, AttachmentOwner, Error, TaskNumber, text},
     ops::attachment::{DeleteAttachment, FetchAttachment},
@@ -48,15 +46,7 @@ impl Files {
             (Action::New, _) => cx.open(attach_form(self.task, cx)),
             (Action::Open, Some(file)) => preview(file, cx),
             (Action::SaveFile, Some(file)) => cx.open(save_form(file, cx)),
-            (Action::OpenFile, Some(file)) => {
-                let home = cx.home.clone();
-                cx.read_with(
-                    move |handle, caller| open_attachment(handle, caller, &file, &home),
-                    |app, opened| {
-                        app.on_success(opened, |app, ()| app.cx.say("Opened it in another program"))
-                    },
-                );
-            }
+            (Action::OpenFile, Some(file)) => open_outside(file, cx),
             (Action::Delete, Some(file)) => {
                 cx.change(DeleteAttachment { id: file.id }, format!("Deleted {}", file.name))
             }
@@ -67,9 +57,12 @@ impl Files {
     }
 }
 
-/// Dropping a file on a terminal types its path, in quotes if need be.
-fn typed_path(text: &str) -> &Path {
-    Path::new(text.trim().trim_matches(['\'', '"']))
+pub(in crate::tui) fn open_outside(file: Attachment, cx: &mut Context) {
+    let home = cx.home.clone();
+    cx.read_with(
+        move |handle, caller| open_attachment(handle, caller, &file, &home),
+        |app, opened| app.on_success(opened, |app, ()| app.cx.say("Opened it in another program")),
+    );
 }
 
 fn attach_form(task: TaskNumber, cx: &Context) -> Form {
@@ -78,10 +71,7 @@ fn attach_form(task: TaskNumber, cx: &Context) -> Form {
         format!("Attach a file to {task}"),
         vec![Field::line("path", "", "").placeholder("the file's path")],
         move |values, handle, caller| {
-            let path = home.resolve(typed_path(&values.get("path")))?;
-            if !path.is_file() {
-                return Err(Error::not_found(format!("{} is not a file", path.display()), "check the path"));
-            }
+            let path = home.existing_file(&values.get("path"))?;
             let file = attach_file(handle, caller, AttachmentOwner::Task(task.into()), &path, None)?;
             Ok(move |app: &mut App| app.cx.confirm(format!("Attached {}", file.name)))
         },
@@ -94,7 +84,7 @@ fn save_form(file: Attachment, cx: &Context) -> Form {
         "Save the file as",
         vec![Field::line("path", "", &name.to_string_lossy())],
         move |values, handle, caller| {
-            let path = home.resolve(typed_path(&values.get("path")))?;
+            let path = home.resolve(values.get("path").trim().as_ref())?;
             let path = if path.is_dir() { path.join(&name) } else { path };
             save_attachment(handle, caller, file.id, &path, Existing::Keep)
                 .map_err(|error| Error { hint: "choose another name".to_owned(), ..error })?;

@@ -10,6 +10,7 @@ use ratatui::{
     layout::{Rect, Size},
 };
 
+pub(super) use self::files::open_outside;
 use self::{comments::Comments, files::Files, overview::Part};
 use super::{
     App,
@@ -85,7 +86,7 @@ impl TaskPane {
         if self.loading.take() == Some(true) {
             self.refresh(cx);
         }
-        let TaskDossier { mut task, plans, attachments, tree, events } = match dossier {
+        let TaskDossier { mut task, plans, attachments, tree, events, criteria, seconds } = match dossier {
             Ok(dossier) => dossier,
             Err(error) if error.code == ErrorCode::NotFound || self.card.is_none() => {
                 return (self.card, self.fault) = (None, Some(error));
@@ -104,7 +105,7 @@ impl TaskPane {
         self.files.set(attachments, cx);
         let comments = std::mem::take(&mut task.comments);
         let owner = Owner::Task(task.number, task.id);
-        self.overview.set(overview::parts(task, &plans, &comments));
+        self.overview.set(overview::parts(task, criteria, seconds, &plans, &comments));
         self.comments.set(comments, cx);
         self.plans.set(Some(owner), plans, cx);
     }
@@ -168,15 +169,13 @@ impl Screen for TaskPane {
         match action {
             Action::NextTab | Action::Right => self.step_tab(1),
             Action::PreviousTab | Action::Left => self.step_tab(Tab::ALL.len() - 1),
-            Action::NextTask | Action::PreviousTask => cx.later(move |app| {
-                app.board
-                    .navigate(if action == Action::NextTask { Action::Down } else { Action::Up }, &app.cx);
-                app.board
-                    .selected_card()
-                    .map(|card| card.number)
-                    .into_iter()
-                    .for_each(|task| Self::show(app, task));
-            }),
+            Action::NextTask | Action::PreviousTask => {
+                let from = self.number;
+                cx.later(move |app| {
+                    let next = app.board.step_on(Some(from), action == Action::NextTask, &app.cx);
+                    next.into_iter().for_each(|task| Self::show(app, task));
+                });
+            }
             Action::Back | Action::Quit => return Flow::Pass,
             _ if self.card.is_none() && self.fault.is_none() => return Flow::Wait,
             // Its column is about to be another, and a move is from the column.

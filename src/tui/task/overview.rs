@@ -2,7 +2,10 @@
 
 use super::comments::Remark;
 use crate::{
-    model::{Comment, Entity, Event, EventAction, Relation, Task, Version, text::count},
+    model::{
+        Comment, Criterion, Entity, Event, EventAction, Relation, Task, Version, hours_and_minutes,
+        text::count,
+    },
     ops::task::{PlanHistory, Tree},
     render::{
         Line, fit, plain,
@@ -13,8 +16,9 @@ use crate::{
 
 #[derive(PartialEq)]
 pub(super) enum Part {
-    /// The task without its description.
-    Head(Box<Task>),
+    /// The task without its description, and the seconds that are logged on it.
+    Head(Box<Task>, u64),
+    Criterion(Criterion),
     Prose(Prose),
     Heading(String),
     /// A plan's newest version, without its text.
@@ -25,7 +29,8 @@ pub(super) enum Part {
 impl Row for Part {
     fn lines(&self, canvas: Canvas) -> Vec<Line> {
         match self {
-            Self::Head(task) => {
+            Self::Criterion(one) => canvas.criterion(one),
+            Self::Head(task, seconds) => {
                 const LINKS: usize = 4;
                 let links = task.links.iter().take(LINKS).flat_map(|link| {
                     canvas.field(
@@ -41,7 +46,16 @@ impl Row for Part {
                 });
                 [
                     canvas.title(task),
+                    task.summary
+                        .iter()
+                        .flat_map(|summary| canvas.text(summary).into_iter().chain([Line::default()]))
+                        .collect(),
                     canvas.fields(task),
+                    if *seconds > 0 {
+                        canvas.field("Time", &[plain(hours_and_minutes(*seconds))])
+                    } else {
+                        Vec::new()
+                    },
                     links.collect(),
                     more.unwrap_or_default(),
                     vec![Line::default()],
@@ -59,7 +73,7 @@ impl Row for Part {
     }
 
     fn is(&self, other: &Self) -> bool {
-        self == other || matches!((self, other), (Self::Head(_), Self::Head(_)))
+        self == other || matches!((self, other), (Self::Head(..), Self::Head(..)))
     }
 
     fn is_selectable(&self) -> bool {
@@ -67,14 +81,24 @@ impl Row for Part {
     }
 }
 
-pub(super) fn parts(mut task: Task, plans: &[PlanHistory], comments: &[Comment]) -> Vec<Part> {
+pub(super) fn parts(
+    mut task: Task,
+    criteria: Vec<Criterion>,
+    seconds: u64,
+    plans: &[PlanHistory],
+    comments: &[Comment],
+) -> Vec<Part> {
     const LATEST: usize = 5;
     let description = std::mem::take(&mut task.description);
-    let mut parts = vec![Part::Head(Box::new(task))];
+    let mut parts = vec![Part::Head(Box::new(task), seconds)];
     parts.extend(
         Prose::markdown(if description.trim().is_empty() { "*No description.*" } else { &description })
             .map(Part::Prose),
     );
+    if criteria.iter().any(|one| one.verdict.is_some() || one.mark.is_some()) {
+        parts.push(Part::Heading("Verdicts".to_owned()));
+        parts.extend(criteria.into_iter().map(Part::Criterion));
+    }
     if !comments.is_empty() {
         let heading = if comments.len() > LATEST {
             format!("The latest {LATEST} of {} comments", comments.len())

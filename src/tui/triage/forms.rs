@@ -70,7 +70,8 @@ fn adding_form(
         let task = handle.write(&caller.clone().in_project(project), request)?;
         Ok(move |app: &mut App| {
             app.board.select(task.number);
-            app.cx.confirm(format!("Added {} to {}", task.number, task.status.title()));
+            let unseen = if app.board.filter_text().is_empty() { "" } else { " (filter on)" };
+            app.cx.confirm(format!("Added {} to {}{unseen}", task.number, task.status.title()));
         })
     });
     form.adding_task()
@@ -267,5 +268,5 @@ pub(super) fn due_date(cards: Vec<Card>, cx: &mut Context) {
             );
         });
     });
-    cx.open(picker.or_new("as 2030-03-01 or +3d"));
+    cx.open(picker.or_new("use this date"));
 }

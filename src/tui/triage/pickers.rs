@@ -34,15 +34,19 @@ fn setter(
         let (changes, result) = change(value);
         apply(updates(&cards, &changes), format!("{name}: {result}"), &mut app.cx);
     })
+    .on_checked()
 }
 
 pub(super) fn status(cards: Vec<Card>, cx: &mut Context) {
     let choices = Status::ALL.map(|status| {
         Choice::new(status, status.title()).checked(cards.iter().all(|card| card.status == status))
     });
-    cx.open(Picker::new(format!("Move {} to", name_of(&cards)), choices, move |app, status| {
-        app.board.move_cards(cards.clone(), |_| status.parse().ok(), &mut app.cx);
-    }));
+    cx.open(
+        Picker::new(format!("Move {} to", name_of(&cards)), choices, move |app, status| {
+            app.board.move_cards(cards.clone(), |_| status.parse().ok(), &mut app.cx);
+        })
+        .on_checked(),
+    );
 }
 
 pub(super) fn priority(cards: Vec<Card>, cx: &mut Context) {

@@ -194,6 +194,14 @@ impl Form {
         }
     }
 
+    fn is_before_empty_text(&self) -> bool {
+        !self.is_chat
+            && self.focus == 0
+            && !self.adds_task
+            && self.base.rev.is_none()
+            && self.fields.get(1).is_some_and(|next| next.is_text() && next.value().is_empty())
+    }
+
     fn has_clash(&self) -> bool {
         self.error.as_ref().is_some_and(|error| !error.clashes.is_empty())
     }
@@ -304,6 +312,8 @@ impl Screen for Form {
         let step = if action == Action::NextTab { 1 } else { -1 };
         match action {
             _ if completed == Some(Flow::Done) => {}
+            // A title has just been typed, and the text that it is for is still to come.
+            Action::Submit if self.is_before_empty_text() => self.focus += 1,
             Action::Submit | Action::Save => {
                 self.clone().submit(cx);
                 return Flow::Close;

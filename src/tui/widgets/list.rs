@@ -84,6 +84,21 @@ impl<R: Row> List<R> {
         self.rows.get(self.selected?).map(|(row, _)| row)
     }
 
+    /// If there is no such row, the selection stays.
+    pub fn select_where(&mut self, wanted: impl Fn(&R) -> bool) {
+        self.selected = self.rows.iter().position(|(row, _)| wanted(row)).or(self.selected);
+    }
+
+    /// Scrolls to the selected row.
+    pub fn reveal(&mut self, cx: &Context) {
+        self.selected.filter(|_| !self.area.is_empty()).into_iter().for_each(|index| self.select(index, cx));
+    }
+
+    /// How many of its area's lines it fills.
+    pub fn used(&self, cx: &Context) -> usize {
+        (0..self.rows.len()).flat_map(|row| self.lines(row, cx)).take(self.height()).count()
+    }
+
     pub fn len(&self) -> usize {
         self.rows.len()
     }

@@ -102,6 +102,12 @@ impl Picker {
         picker
     }
 
+    /// Starts on the present value, so that a bare Enter changes nothing.
+    pub fn on_checked(mut self) -> Self {
+        self.list.select_where(|choice| choice.checked);
+        self
+    }
+
     /// Also offers whatever is typed, with `note` beside it.
     pub fn or_new(mut self, note: &'static str) -> Self {
         self.list.empty = "Type a name.".to_owned();
@@ -140,10 +146,10 @@ impl Picker {
             && !query.is_empty()
             && self.choices.iter().all(|choice| choice.value != query)
         {
-            // Behind the names that contain what was typed, but ahead of looser matches.
+            // Behind the names that start with what was typed, but ahead of looser matches.
             let (close, loose): (Vec<_>, _) = shown
                 .into_iter()
-                .partition(|choice| choice.label.to_lowercase().contains(&query.to_lowercase()));
+                .partition(|choice| choice.label.to_lowercase().starts_with(&query.to_lowercase()));
             shown = [close, vec![Choice::plain(query).note(note)], loose].concat();
         }
         self.list.replace(shown);

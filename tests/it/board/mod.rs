@@ -6,6 +6,7 @@ mod random;
 mod screens;
 mod terminal;
 mod triage;
+mod walk;
 
 use std::collections::VecDeque;
 
@@ -47,6 +48,7 @@ pub struct Board {
     pub waiting: VecDeque<Effect>,
     pub is_slow: bool,
     pub copied: Vec<String>,
+    pub announced: Vec<String>,
     pub has_quit: bool,
 }
 
@@ -82,6 +84,7 @@ impl Board {
             waiting: VecDeque::new(),
             is_slow: false,
             copied: Vec::new(),
+            announced: Vec::new(),
             has_quit: false,
         };
         board.send(Msg::Changed);
@@ -107,6 +110,8 @@ impl Board {
             Effect::Chore(_, chore) => return chore().unwrap(),
             Effect::Copy(text) => return self.copied.push(text),
             Effect::Quit => return self.has_quit = true,
+            Effect::Compute(work) => work(),
+            Effect::Announce(_, text) => return self.announced.push(text),
             Effect::Suspend => return,
         };
         self.waiting.extend(self.app.update(Msg::Reply(reply), self.now));

@@ -5,7 +5,7 @@ use ratatui::style::Color;
 use super::{Board, demo_board};
 use crate::support::Sandbox;
 
-const SCREENS: [(&str, &str); 21] = [
+const SCREENS: [(&str, &str); 25] = [
     ("board", ""),
     ("board_compact_with_marks", "z  "),
     ("task", "l<enter>"),
@@ -26,6 +26,10 @@ const SCREENS: [(&str, &str); 21] = [
     ("edit_form", "le"),
     ("comment_form", "cLooks right<tab><tab><tab>"),
     ("label_picker", "#c"),
+    ("walk", "tsp"),
+    ("walk_with_screenshot", "tpfIt is still there<enter>"),
+    ("walk_failing", "tsf"),
+    ("inbox", "ijjj "),
     ("task_picker", "fslot"),
 ];
 
@@ -87,7 +91,7 @@ fn markdown_renders_tables_task_lists_links_and_highlighted_code() {
 fn the_default_theme_uses_only_the_terminals_own_colours() {
     let own =
         [Color::Reset, Color::Red, Color::Green, Color::Yellow, Color::Blue, Color::Magenta, Color::Cyan];
-    for (name, keys) in SCREENS {
+    for (name, keys) in SCREENS.into_iter().filter(|(name, _)| !name.ends_with("screenshot")) {
         assert!(
             Board::demo(160, 45)
                 .press(keys)

@@ -75,6 +75,7 @@ fn the_terminal_is_restored_on_a_panic() {
                 home,
                 has_color: true,
             },
+            false,
             reads,
             writes,
         )
@@ -152,7 +153,7 @@ fn an_open_form_holds_no_lock_while_four_writers_comment() {
 fn with_no_color_nothing_is_coloured_and_nothing_is_lost() {
     let mut terminal = start(&Sandbox::bare(), "NO_COLOR=1 demo");
     terminal.press("l\r\t");
-    terminal.wait_for("[QA] ai:claude");
+    terminal.wait_for("[Dev] ai:claude");
     let screen = terminal.parser.screen();
     let mut cells = (0..30).flat_map(|row| (0..120).filter_map(move |column| screen.cell(row, column)));
     assert!(

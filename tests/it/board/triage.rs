@@ -309,3 +309,21 @@ fn a_huge_task_scrolls_to_its_end() {
     );
     Board::open(sandbox, 80, 24).press("<enter>").shows("word word").press("G").shows("│ the very end");
 }
+
+#[test]
+fn triage_goes_on_from_where_a_card_was_before_it_moved_or_left() {
+    let mut board = Board::with_tasks(6);
+    assert_eq!(board.press("p5<enter>]").selected(), Some(2));
+    assert_eq!(board.press("<enter>L]").selected(), Some(3));
+    assert_eq!(board.press("x]").selected(), Some(4));
+    board.shows("╭ TASK-4");
+}
+
+#[test]
+fn enter_does_not_act_on_what_was_not_meant() {
+    let mut board = Board::with_tasks(2);
+    board.press("p<enter>").shows("Nothing changed").press("#triage<enter>").shows("added #triage");
+    board.press(" /z").shows("marks are cleared").press("<esc>DnRunbook<enter>Steps<c-s>");
+    let doc = board.sandbox.json("doc list")["docs"][0]["id"].as_str().unwrap().to_owned();
+    assert_eq!(board.sandbox.json(&format!("doc show {doc}"))["version"]["body"], "Steps");
+}

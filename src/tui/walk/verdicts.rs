@@ -1,0 +1,122 @@
+//! The tester's marks and decisions, and what is asked before each.
+
+use super::WalkScreen;
+use crate::{
+    model::{Criterion, ErrorCode, Result, Task, TaskNumber, Verdict, text::count},
+    ops::delivery::{Accept, MarkCriterion, Reject, Seen},
+    tui::{
+        App,
+        context::Context,
+        drafts::Base,
+        widgets::{Choice, Field, Form, Picker},
+    },
+    workspace::Uploads,
+};
+
+fn mark(task: TaskNumber, one: &Criterion, verdict: Verdict) -> MarkCriterion {
+    MarkCriterion {
+        task: task.into(),
+        number: one.number,
+        text: Some(one.text.clone()),
+        verdict,
+        note: String::new(),
+        file: None,
+    }
+}
+
+fn go_on(app: &mut App) {
+    app.with(|walk: &mut WalkScreen, cx| walk.next_criterion(cx));
+}
+
+pub(super) fn pass(task: TaskNumber, one: &Criterion, cx: &mut Context) {
+    let mark = mark(task, one, Verdict::Pass);
+    cx.write_with(
+        |handle, caller| Uploads::default().send(handle, caller, mark),
+        |app, marked| app.on_success(marked, |app, _| go_on(app)),
+    );
+}
+
+pub(super) fn fail(task: TaskNumber, one: &Criterion, cx: &mut Context) {
+    let (mark, home) = (mark(task, one, Verdict::Fail), cx.home.clone());
+    let said = one.mark.as_ref().map_or("", |mark| &mark.judgement.note);
+    let fields = vec![
+        Field::line("note", "What went wrong", said).placeholder("what you did, and what you saw"),
+        Field::line("file", "A file", "").placeholder("a screenshot's path, if you have one"),
+    ];
+    let form =
+        Form::new(format!("Fail {}: {}", one.number, one.text), fields, move |values, handle, caller| {
+            let (mut uploads, path) = (Uploads::default(), values.get("file"));
+            let file = (!path.trim().is_empty())
+                .then(|| uploads.add(&home.existing_file(&path)?, None))
+                .transpose()?;
+            uploads.send(handle, caller, MarkCriterion { note: values.get("note"), file, ..mark.clone() })?;
+            Ok(go_on)
+        });
+    cx.open(form);
+}
+
+fn decided(app: &mut App, reply: Result<Task>, verdict: Verdict) {
+    // The refusal says what changed, and the screen shows it, so the next try may go through.
+    if reply.as_ref().is_err_and(|error| error.code == ErrorCode::Conflict) {
+        app.with(|walk: &mut WalkScreen, _| walk.seen = None);
+    }
+    app.on_success(reply, |app, task| {
+        app.with(|walk: &mut WalkScreen, _| walk.leave_decided(task.number, verdict));
+        app.cx.confirm(if verdict == Verdict::Pass {
+            format!("Accepted {}", task.number)
+        } else {
+            format!("Sent {} back", task.number)
+        });
+    });
+}
+
+fn marked(criteria: &[Criterion], verdict: Option<Verdict>) -> usize {
+    criteria.iter().filter(|one| one.mark.as_ref().map(|mark| mark.judgement.verdict) == verdict).count()
+}
+
+pub(super) fn accept(task: TaskNumber, criteria: &[Criterion], seen: Option<Seen>, cx: &mut Context) {
+    let send = move |cx: &mut Context| {
+        let accept = Accept { task: task.into(), note: String::new(), seen: seen.clone() };
+        cx.write_with(
+            |handle, caller| handle.write(caller, accept),
+            |app, reply| decided(app, reply, Verdict::Pass),
+        );
+    };
+    let doubts = [
+        (marked(criteria, Some(Verdict::Fail)), "failed criterion"),
+        (marked(criteria, None), "unchecked criterion"),
+    ];
+    let doubts: Vec<_> = doubts
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, noun)| count(number, noun))
+        .collect();
+    if doubts.is_empty() {
+        return send(cx);
+    }
+    let choices = [
+        Choice::new("no", "No, go on testing"),
+        Choice::new("yes", format!("Yes, accept {task} as it is anyway")),
+    ];
+    cx.open(Picker::new(format!("Accept with {}?", doubts.join(" and ")), choices, move |app, answer| {
+        if answer == "yes" {
+            send(&mut app.cx);
+        }
+    }));
+}
+
+pub(super) fn reject(task: TaskNumber, criteria: &[Criterion], seen: Option<Seen>, cx: &mut Context) {
+    let reject = Reject { task: task.into(), note: String::new(), seen };
+    if marked(criteria, Some(Verdict::Fail)) > 0 {
+        return cx.write_with(
+            |handle, caller| handle.write(caller, reject),
+            |app, reply| decided(app, reply, Verdict::Fail),
+        );
+    }
+    let field = Field::line("note", "", "").placeholder("what is wrong; the agent reads this first");
+    let form = Form::new(format!("Send {task} back"), vec![field], move |values, handle, caller| {
+        let task = handle.write(caller, Reject { note: values.get("note"), ..reject.clone() })?;
+        Ok(move |app: &mut App| decided(app, Ok(task), Verdict::Fail))
+    });
+    cx.open(form.drafted(format!("reject-{task}"), Base::default(), cx));
+}
