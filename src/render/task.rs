@@ -189,10 +189,13 @@ impl Canvas<'_> {
 
     pub fn event(&self, event: &Event, summary: &str) -> Vec<Line> {
         let when = self.theme.muted(format!("{:<11}", event.created_at.ago(self.now)));
+        let fields = &event.payload.fields;
+        let changed = (summary == event.summary && !fields.is_empty())
+            .then(|| self.theme.muted(format!(" ({})", fields.join(", "))));
         hanging(
             &[when],
             &[plain(" ".repeat(11))],
-            &[self.theme.actor(&event.actor), plain(format!(" {summary}"))],
+            &[self.theme.actor(&event.actor), plain(format!(" {summary}")), changed.unwrap_or_default()],
             self.width,
         )
     }

@@ -11,7 +11,7 @@ use ratatui::{
 
 use super::{Completion, Field, frame, put, rows, split_left, split_top};
 use crate::{
-    model::{Caller, Error, Result, text},
+    model::{Caller, Error, ErrorCode, Result, text},
     ops::Handle,
     render::{Line, Tone, hanging, plain, span, wrap},
     tui::{
@@ -320,6 +320,20 @@ impl Screen for Form {
             }
             Action::Editor => {
                 self.clone().edit_outside(false, cx);
+                return Flow::Close;
+            }
+            // With its task gone, the form cannot be opened again to get at the draft.
+            Action::Back
+                if self.draft.is_some()
+                    && self.error.as_ref().is_some_and(|error| error.code == ErrorCode::NotFound) =>
+            {
+                let typed = self
+                    .fields
+                    .iter()
+                    .filter(|field| field.is_changed() && !field.is_choice())
+                    .map(Field::value);
+                cx.effects.push(Effect::Copy(typed.collect::<Vec<_>>().join("\n\n")));
+                cx.say("Not saved. Your text is copied to the clipboard");
                 return Flow::Close;
             }
             Action::Back => {

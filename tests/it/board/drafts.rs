@@ -92,3 +92,11 @@ fn a_paste_is_text_and_never_keys() {
     assert_eq!(board.press("<backspace><enter>").sandbox.task(1)["comments"][0]["body"], "xq\n\nтест 日本");
     assert!(!board.has_quit && board.sandbox.listed("") == [1]);
 }
+
+#[test]
+fn a_comment_on_a_task_that_was_deleted_meanwhile_is_not_lost() {
+    let mut board = Board::with_tasks(1);
+    board.press("cMy words").meanwhile("task delete 1 --as ai:bot");
+    board.press("<enter><esc>").shows("copied to the clipboard");
+    assert_eq!(board.copied, ["My words"]);
+}

@@ -34,7 +34,7 @@ fn background() -> impl Strategy<Value = Happening> {
 
 fn any_happening() -> impl Strategy<Value = Happening> {
     // Every key but those that name files: this test must not write outside its folder.
-    let keys = "h j k l j l g G H L J K n N e E c p T # @ d w ^ s x X u y Y m D A I P f / F z W : ? r R [ ] 1 é 日 <enter> <enter> <esc> <esc> <tab> <s-tab> <down> <backspace> <c-s> <c-r> <c-d> <c-u> <c-b> <c-x> <c-g> <c-j>";
+    let keys = "t t i a p U h j k l j l g G H L J K n N e E c p T # @ d w ^ s x X u y Y m D A I P f / F z W : ? r R [ ] 1 é 日 <enter> <enter> <esc> <esc> <tab> <s-tab> <down> <backspace> <c-s> <c-r> <c-d> <c-u> <c-b> <c-x> <c-g> <c-j>";
     let kinds =
         [MouseEventKind::Down, MouseEventKind::Up, MouseEventKind::Drag].map(|kind| kind(MouseButton::Left));
     prop_oneof![

@@ -327,3 +327,8 @@ fn enter_does_not_act_on_what_was_not_meant() {
     let doc = board.sandbox.json("doc list")["docs"][0]["id"].as_str().unwrap().to_owned();
     assert_eq!(board.sandbox.json(&format!("doc show {doc}"))["version"]["body"], "Steps");
 }
+
+#[test]
+fn the_feed_names_the_fields_that_were_changed() {
+    Board::with_tasks(1).press("p1<enter>A").shows("(priority");
+}
