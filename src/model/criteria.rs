@@ -156,7 +156,7 @@ pub fn add(description: &str, criterion: &str) -> Result<String> {
             format!("{boxed}{end}{gap}## Acceptance criteria{line_break}- [ ] {criterion}")
         }
     };
-    if list(&edited).len() != before.len() + 1 {
+    if !list(&edited).iter().map(|one| &one.text).eq(before.iter().map(|one| &one.text).chain([&criterion])) {
         return Err(Error::invalid(
             "the new criterion would not be read as one",
             "close any open code block in the description, or edit it by hand",

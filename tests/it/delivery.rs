@@ -48,6 +48,18 @@ fn nine_numbered_requirements_under_a_russian_heading_are_nine_criteria() {
         sandbox.task(1)["description"].as_str().unwrap().contains("пояснение\r\n10. [ ] Десятое\r\n\r\n```")
     );
     sandbox.fails("criteria check 1 11", 3, "no criterion 11");
+    for text in [
+        "a < b && c[0] *is* `ok`",
+        "# of items is 3",
+        "See <https://example.com> or C:\\temp\\",
+        "1. first",
+        "~~old~~ | x &amp; y",
+    ] {
+        let added = sandbox.json(&format!("criteria add 1 {}", shlex::try_quote(text).unwrap()));
+        assert_eq!(each(&added["criteria"], "text").last().unwrap(), text);
+    }
+    sandbox.ok("task add Odd -d '- One\n  ```\nstray'");
+    sandbox.fails("criteria add 2 Two", 1, "would not be read as one");
 }
 
 proptest! {

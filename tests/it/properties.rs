@@ -2,13 +2,17 @@
 
 use backlog::{
     model::{
-        Actor, Caller, Clearable, ErrorCode, Rank, Status, TaskNumber, TaskRef, Timestamp,
-        import::TaskFields, search::SearchQuery, search::snippet, text::is_control,
+        Actor, Caller, Clearable, ErrorCode, Rank, Role, Status, Submission, TaskNumber, TaskRef, Timestamp,
+        Verdict, import::TaskFields, search::SearchQuery, search::snippet, text::is_control,
     },
     ops::{
         Handle, IfMissing,
         batch::{Batch, Step},
         comment::AddComment,
+        delivery::{
+            Accept, AddCriterion, AnswerQuestion, AskQuestion, HandOff, ListQuestions, MarkCriterion, Reject,
+            Submit, Unblock,
+        },
         dependency::{AddDependencies, RemoveDependencies},
         doctor::Check,
         project::AddProject,
@@ -20,7 +24,10 @@ use backlog::{
         undo::{Redo, Undo},
     },
     render::{Theme, markdown},
-    transfer::export::{self, Format},
+    transfer::{
+        export::{self, Format},
+        receipt::ReceiptDraft,
+    },
 };
 use proptest::{prelude::*, sample::select};
 
@@ -57,9 +64,77 @@ fn state(handle: &mut Handle) -> Vec<serde_json::Value> {
 pub enum Write {
     Step(Box<Step>),
     Add(Option<TaskRef>, Status),
+    Deliver(TaskRef, Delivery),
     Claim,
     Undo,
     Redo,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Delivery {
+    Criterion,
+    Mark(Verdict),
+    Judge(Verdict),
+    Submit,
+    HandOff,
+    Unblock,
+    Accept,
+    Reject,
+    Ask,
+    Answer,
+}
+
+impl Delivery {
+    fn apply(self, task: TaskRef, handle: &mut Handle, caller: &Caller) -> backlog::model::Result<()> {
+        let (text, nothing) = (|| "words".to_owned(), &mut std::io::empty());
+        match self {
+            Self::Criterion => handle.write(caller, AddCriterion { task, texts: vec![text()] }).map(drop),
+            Self::Mark(verdict) => handle
+                .upload(
+                    caller,
+                    MarkCriterion { task, number: 1, text: None, verdict, note: text(), file: None },
+                    nothing,
+                )
+                .map(drop),
+            Self::Judge(result) => {
+                let receipt = ReceiptDraft {
+                    task: Some(task),
+                    role: Some(Role::Judge),
+                    result: Some(result),
+                    summary: Some(text()),
+                    pass: vec![1],
+                    ..Default::default()
+                };
+                receipt.send(handle, caller).map(drop)
+            }
+            Self::Submit => handle
+                .write(
+                    caller,
+                    Submit {
+                        task,
+                        submission: Submission { summary: text(), details: text(), branch: text() },
+                    },
+                )
+                .map(drop),
+            Self::HandOff => handle
+                .write(caller, HandOff { task, why: text(), todo: vec![text()], done: text() })
+                .map(drop),
+            Self::Unblock => handle.write(caller, Unblock { task, note: text() }).map(drop),
+            Self::Accept => handle.write(caller, Accept { task, note: text(), seen: None }).map(drop),
+            Self::Reject => handle.write(caller, Reject { task, note: text(), seen: None }).map(drop),
+            Self::Ask => {
+                handle.write(caller, AskQuestion { task, text: text(), options: Vec::new() }).map(drop)
+            }
+            Self::Answer => {
+                let open = handle.read(caller, ListQuestions::default())?.questions;
+                open.iter().take(1).try_for_each(|asked| {
+                    handle
+                        .write(caller, AnswerQuestion { id: asked.id, text: text(), unblock: true })
+                        .map(drop)
+                })
+            }
+        }
+    }
 }
 
 impl Write {
@@ -76,6 +151,7 @@ impl Write {
                     },
                 )
                 .map(drop),
+            Self::Deliver(task, delivery) => delivery.apply(task, handle, caller),
             Self::Claim => handle.write(caller, ClaimNext::default()).map(drop),
             Self::Undo => handle.write(caller, Undo {}).map(drop),
             Self::Redo => handle.write(caller, Redo {}).map(drop),
@@ -117,7 +193,31 @@ pub fn any_write(tasks: i64) -> impl Strategy<Value = Write> {
         1 => task().prop_map(|task| Step::Delete(DeleteTask { task })),
         1 => task().prop_map(|task| Step::Comment(AddComment { task, body: "note".to_owned(), role: None })),
     ];
+    let deliveries = {
+        use {
+            Delivery::*,
+            Verdict::{Fail, Pass},
+        };
+        vec![
+            Criterion,
+            Criterion,
+            Mark(Pass),
+            Mark(Fail),
+            Judge(Pass),
+            Judge(Fail),
+            Submit,
+            Submit,
+            HandOff,
+            Unblock,
+            Accept,
+            Reject,
+            Ask,
+            Answer,
+        ]
+    };
     prop_oneof![
+        // On few tasks, so that the steps meet.
+        8 => (1..=2_i64, select(deliveries)).prop_map(|(number, delivery)| Write::Deliver(TaskNumber(number).into(), delivery)),
         12 => step.prop_map(|step| Write::Step(Box::new(step))),
         1 => (proptest::option::of(task()), status()).prop_map(|(parent, status)| Write::Add(parent, status)),
         1 => Just(Write::Claim),
