@@ -3,6 +3,7 @@
 mod delivery;
 mod notes;
 mod server;
+mod stdio;
 mod tasks;
 mod tool;
 

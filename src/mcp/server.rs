@@ -1,4 +1,4 @@
-//! The protocol. Only this file knows the SDK.
+//! The protocol. Only this file and `stdio` know the SDK.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -12,7 +12,10 @@ use rmcp::{
 };
 use serde::Serialize;
 
-use super::tool::{Board, Tool};
+use super::{
+    stdio::Stdio,
+    tool::{Board, Tool},
+};
 use crate::{
     model::{Actor, Error, ErrorCode, Result},
     workspace::Workspace,
@@ -40,11 +43,8 @@ pub fn serve(workspace: Workspace) -> Result<()> {
         .build()
         .map_err(|cause| Error::io("start the server", &cause))?;
     // Served directly, so that a script may call a tool without a handshake first.
-    let ended = runtime.block_on(async {
-        rmcp::service::serve_directly(server, rmcp::transport::stdio(), None).waiting().await
-    });
-    // Reading standard input blocks a thread that would otherwise keep the process alive.
-    runtime.shutdown_background();
+    let ended = runtime
+        .block_on(async { rmcp::service::serve_directly(server, Stdio::open(), None).waiting().await });
     ended.map(drop).map_err(|cause| {
         Error::new(ErrorCode::Failed, format!("the server stopped: {cause}"), "start it again")
     })

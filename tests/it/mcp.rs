@@ -158,3 +158,19 @@ fn an_agent_delivers_through_tools_and_cannot_close_what_it_delivered() {
     );
     assert_eq!([2, 4, 5].map(|index| replies[index]["error"]["code"].clone()), ["refused"; 3]);
 }
+
+#[test]
+fn a_broken_line_is_answered_and_the_server_goes_on() {
+    let lines = [
+        "{bad",
+        r#"{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"task_create","arguments":{"title":"cut \ud83d"}}}"#,
+        r#"{"jsonrpc":"2.0","method":"notifications/progress","params":5}"#,
+        r#"{"id":8}"#,
+        "",
+        r#"{"jsonrpc":"2.0","id":9,"method":"ping"}"#,
+    ];
+    let ran = Sandbox::new().feed("mcp serve", lines.join("\r\n"));
+    let replies = ran.stdout.lines().map(|line| line.parse::<Value>().unwrap());
+    let outcomes: Vec<_> = replies.map(|reply| json!([reply["id"], reply["error"]["code"]])).collect();
+    assert_eq!(json!(outcomes), json!([[null, -32700], [7, -32700], [8, -32600], [9, null]]));
+}
