@@ -8,7 +8,6 @@ use super::Session;
 use crate::{
     model::{Result, text::count},
     transfer::export::{self, Format},
-    workspace::{Existing, write_whole},
 };
 
 #[derive(Args)]
@@ -25,12 +24,10 @@ pub(super) struct ExportArgs {
 }
 
 pub(super) fn run(args: ExportArgs, session: &mut Session) -> Result<()> {
-    let mut handle = session.take_handle()?;
-    let mut write =
-        |out: &mut dyn std::io::Write| export::write(&mut handle, &session.caller, args.format, out);
-    let Some(path) = args.out.filter(|path| path.as_os_str() != "-") else {
-        return session.output.stream(|out| Ok(write(out)))?.map(drop);
-    };
-    let tasks = write_whole(&path, Existing::Replace, write)?;
-    session.output.done("export", &format!("wrote {} to {}", count(tasks, "task"), path.display()))
+    session.write_out(
+        "export",
+        args.out,
+        |handle, caller, out| export::write(handle, caller, args.format, out),
+        |tasks| count(tasks, "task"),
+    )
 }

@@ -78,8 +78,7 @@ pub(super) fn from_parser(complaint: &clap::Error, output: &mut Output) -> Resul
         });
     }
     let rendered = rendered.to_string();
-    let mut paragraphs =
-        rendered.split("\n\n").map(|paragraph| paragraph.split_whitespace().collect::<Vec<_>>().join(" "));
+    let mut paragraphs = rendered.split("\n\n").map(text::squeezed);
     let message = paragraphs.next().unwrap_or_default();
     let hints = paragraphs.filter_map(|paragraph| match paragraph.split_once(": ") {
         Some(("tip", tip)) => Some(tip.replace(" tip: ", "; ")),

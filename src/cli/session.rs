@@ -1,11 +1,13 @@
 //! One command's workspace, caller and output.
 
+use std::{io::Write, path::PathBuf};
+
 use super::Output;
 use crate::{
     model::{Caller, Result},
     ops::{Command, Handle, Outcome, Query},
     render::{Line, task::Canvas},
-    workspace::{Choices, Setup, Workspace},
+    workspace::{Choices, Existing, Setup, Workspace, write_whole},
 };
 
 pub(super) struct Session<'a> {
@@ -65,6 +67,23 @@ impl<'a> Session<'a> {
     ) -> Result<()> {
         let reply = self.write(command)?;
         self.output.confirm(&reply, message)
+    }
+
+    /// Writes to the file, whole or not at all, and confirms it; with none, or `-`, to standard output.
+    pub fn write_out<T>(
+        &mut self,
+        action: &str,
+        path: Option<PathBuf>,
+        write: impl FnOnce(&mut Handle, &Caller, &mut dyn Write) -> Result<T>,
+        what: impl FnOnce(T) -> String,
+    ) -> Result<()> {
+        let mut handle = self.take_handle()?;
+        let write = |out: &mut dyn Write| write(&mut handle, &self.caller, out);
+        let Some(path) = path.filter(|path| path.as_os_str() != "-") else {
+            return self.output.stream(|out| Ok(write(out)))?.map(drop);
+        };
+        let written = write_whole(&path, Existing::Replace, write)?;
+        self.output.done(action, &format!("wrote {} to {}", what(written), path.display()))
     }
 
     pub fn change_plainly(&mut self, command: impl Command<Reply = Outcome>) -> Result<()> {

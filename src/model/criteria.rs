@@ -134,7 +134,7 @@ pub fn set_checked(description: &str, numbers: &[usize], checked: bool) -> Resul
 
 /// Adds a criterion after the last one, in the same list.
 pub fn add(description: &str, criterion: &str) -> Result<String> {
-    let criterion = criterion.split_whitespace().collect::<Vec<_>>().join(" ");
+    let criterion = text::squeezed(criterion);
     let line_break = if description.contains("\r\n") { "\r\n" } else { "\n" };
     let boxed = set_checked(description, &[], true)?;
     let before = list(&boxed);

@@ -93,3 +93,8 @@ pub fn size(bytes: u32) -> String {
         bytes => format!("{:.1} MiB", bytes / 1_048_576.0),
     }
 }
+
+/// The words, with one space between each two.
+pub fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

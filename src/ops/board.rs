@@ -138,10 +138,12 @@ impl Query for ViewBoard {
                 .filter(|lane| lane.status == status && lane.lane != Lane::Archived)
                 .map(|lane| lane.size as usize)
                 .sum();
-            let mut cards = reader.present_cards(&numbers)?;
-            for card in cards.iter_mut().filter(|_| status != Status::Done) {
-                card.progress = Some(reader.progress(&store.get(card.number)?)?);
-            }
+            let card = |number| {
+                let task: TaskRow = store.get(number)?;
+                let progress = (status != Status::Done).then(|| reader.progress(&task)).transpose()?;
+                Ok(Card { progress, ..reader.present_card(task)? })
+            };
+            let cards = numbers.into_iter().map(card).collect::<Result<_>>()?;
             *stretch = Stretch { total, unfiltered, offset, cards };
         }
         Ok(view)

@@ -60,31 +60,19 @@ struct Dumper<'a> {
 impl Dumper<'_> {
     fn project(&mut self, row: ProjectRow) -> Result<()> {
         self.projects.insert(row.key, row.id);
-        let ProjectRow {
-            id,
-            alias,
-            name,
-            description,
-            repo_path,
-            close_by,
-            archived_at,
-            created_at,
-            updated_at,
-            ..
-        } = row;
         (self.each)(Entry::Project(ProjectEntry {
-            id,
-            alias,
-            name,
-            description,
-            repo_path,
-            close_by,
+            id: row.id,
+            alias: row.alias,
+            name: row.name,
+            description: row.description,
+            repo_path: row.repo_path,
+            close_by: row.close_by,
             limits: row.limits.0,
             qa_rounds: row.qa_rounds,
             judge_rounds: row.judge_rounds,
-            archived_at,
-            created_at,
-            updated_at,
+            archived_at: row.archived_at,
+            created_at: row.created_at,
+            updated_at: row.updated_at,
         }))
     }
 

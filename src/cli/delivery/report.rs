@@ -12,7 +12,6 @@ use crate::{
         insight::Since,
     },
     transfer::report::{self, Format},
-    workspace::{Existing, write_whole},
 };
 
 #[derive(Args)]
@@ -46,13 +45,10 @@ pub(in crate::cli) fn run(args: ReportArgs, session: &mut Session) -> Result<()>
         .and_then(|path| path.extension())
         .is_some_and(|ending| ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm"));
     let format = args.format.unwrap_or(if is_page { Format::Html } else { Format::Markdown });
-    let mut handle = session.take_handle()?;
-    let mut write =
-        |out: &mut dyn std::io::Write| report::write(&work, format, &mut handle, &session.caller, out);
-    let Some(path) = path else { return session.output.stream(|out| Ok(write(out)))? };
-    write_whole(&path, Existing::Replace, write)?;
-    session.output.done(
+    session.write_out(
         "report",
-        &format!("wrote a report on {} to {}", count(work.tasks.len(), "task"), path.display()),
+        path,
+        |handle, caller, out| report::write(&work, format, handle, caller, out),
+        |()| format!("a report on {}", count(work.tasks.len(), "task")),
     )
 }

@@ -27,7 +27,7 @@ pub fn snippet(text: &str, query: &SearchQuery) -> String {
     let lead = text[..hit].char_indices().rev().nth(BEFORE).map_or(0, |(at, _)| at);
     let start = if lead == 0 { 0 } else { text[lead..hit].find(' ').map_or(lead, |space| lead + space + 1) };
     let end = text[start..].char_indices().nth(LENGTH).map_or(text.len(), |(at, _)| start + at);
-    let words = text[start..end].split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = super::text::squeezed(&text[start..end]);
     let ellipsis = |cut: bool| if cut { "…" } else { "" };
     format!("{}{}{}", ellipsis(start > 0), text::line(&words), ellipsis(end < text.len()))
 }

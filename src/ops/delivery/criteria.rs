@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{Criterion, Result, TaskNumber, TaskRef, criteria, limits, text::quote},
+    model::{
+        Criterion, Result, TaskNumber, TaskRef, criteria, limits,
+        text::{quote, squeezed},
+    },
     ops::{
         Command, Query, Reader, Writer,
         task::{TaskChanges, UpdateTask},
@@ -56,9 +59,7 @@ impl Command for AddCriterion {
     fn run(self, writer: &mut Writer) -> Result<Criteria> {
         let add = |description: String, text: &String| {
             limits::title("criterion", text)?;
-            let is_there = criteria::list(&description)
-                .iter()
-                .any(|listed| listed.text.split(' ').eq(text.split_whitespace()));
+            let is_there = criteria::list(&description).iter().any(|listed| listed.text == squeezed(text));
             if is_there { Ok(description) } else { criteria::add(&description, text) }
         };
         edit(writer, self.task, |description| self.texts.iter().try_fold(description.to_owned(), add))

@@ -76,12 +76,7 @@ impl Reader<'_> {
                 )
             });
         }
-        if task.status != Status::Review {
-            return Err(Error::conflict(
-                format!("{} is in {}, not in To test", task.key, task.status.title()),
-                "only a task in To test is accepted or sent back",
-            ));
-        }
+        task.require_status(Status::Review, "only a task in To test is accepted or sent back")?;
         let marks = self
             .criteria(&task)?
             .into_iter()

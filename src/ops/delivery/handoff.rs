@@ -35,12 +35,7 @@ impl Reader<'_> {
 
     fn blocked_task(&self, task: TaskRef) -> Result<TaskRow> {
         let task = self.task(task)?;
-        if task.status != Status::Blocked {
-            return Err(Error::conflict(
-                format!("{} is in {}, not in Blocked", task.key, task.status.title()),
-                "see `backlog inbox`",
-            ));
-        }
+        task.require_status(Status::Blocked, "see `backlog inbox`")?;
         Ok(task)
     }
 }

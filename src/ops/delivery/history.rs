@@ -2,8 +2,8 @@
 
 use crate::{
     model::{
-        Criterion, Entity, EventAction, Handoff, Judgement, Mark, Progress, Receipt, Report, Result, Role,
-        Status, Submission, Verdict, criteria, limits,
+        Criterion, Entity, Error, EventAction, Handoff, Judgement, Mark, Progress, Receipt, Report, Result,
+        Role, Status, Submission, Verdict, criteria, limits,
     },
     ops::{Reader, Writer, core::Subject},
     store::{CommentRow, Json, Key, Marks, ProjectRow, TaskRow, TaskTextRow},
@@ -122,6 +122,18 @@ impl History {
         self.rounds(Role::Judge)
             .next_back()
             .is_some_and(|receipt| receipt.result == Verdict::Pass && covers(receipt))
+    }
+}
+
+impl TaskRow {
+    pub(super) fn require_status(&self, status: Status, hint: &str) -> Result<()> {
+        if self.status == status {
+            return Ok(());
+        }
+        Err(Error::conflict(
+            format!("{} is in {}, not in {}", self.key, self.status.title(), status.title()),
+            hint,
+        ))
     }
 }
 

@@ -124,12 +124,7 @@ impl Upload for MarkCriterion {
             limits::text("note", &self.note)
         }?;
         let task = writer.task(self.task)?;
-        if task.status != Status::Review {
-            return Err(Error::conflict(
-                format!("{} is in {}, not in To test", task.key, task.status.title()),
-                "only tasks in To test are marked",
-            ));
-        }
+        task.require_status(Status::Review, "only tasks in To test are marked")?;
         let criteria = writer.criteria(&task)?;
         let text = numbered(&criteria, self.number)?.text.clone();
         if self.text.is_some_and(|read| read != text) {

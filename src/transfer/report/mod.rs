@@ -8,6 +8,7 @@ use std::io::Write;
 use crate::{
     model::{
         Attachment, Caller, Error, Report, Result, Status, Timestamp, Verdict, hours_and_minutes, keywords,
+        text,
     },
     ops::{
         Handle,
@@ -117,7 +118,7 @@ fn entry(task: &TaskReport) -> Entry<'_> {
         let (verdict, note) =
             own.unwrap_or((one.verdict.or(one.checked.then_some(Verdict::Pass)), &one.note));
         let note = if verdict == Some(Verdict::Fail) {
-            format!(" ({})", note.split_whitespace().collect::<Vec<_>>().join(" "))
+            format!(" ({})", text::squeezed(note))
         } else {
             String::new()
         };

@@ -77,12 +77,11 @@ impl Pictures {
         if self.is_drawing || self.drawn.as_ref().is_some_and(|(drawn, _)| *drawn == wanted) {
             return;
         }
-        let graphics = cx
-            .config
-            .board
-            .images
-            .filter(|_| cx.theme.has_color)
-            .unwrap_or(if cx.theme.has_color { Graphics::Blocks } else { Graphics::Off });
+        let graphics = if cx.theme.has_color {
+            cx.config.board.images.unwrap_or(Graphics::Blocks)
+        } else {
+            Graphics::Off
+        };
         if file.size > LARGEST_FILE {
             return self.drawn =
                 Some((wanted, Err(format!("At {}, it is too large to show here.", text::size(file.size)))));
