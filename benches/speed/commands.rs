@@ -7,7 +7,8 @@ use crate::{
 };
 
 /// In a command, `{task}` is a random task, `{new}` one that the benchmark added, `{run}` the run's
-/// number, `{text}` 600 bytes of text, and `{plan}`, `{doc}` and `{file}` are ids.
+/// number, `{text}` 600 bytes of text, and `{plan}`, `{doc}` and `{file}` are ids. What stands before
+/// a `;` runs untimed before each run, and `{made}` is the id that it printed.
 const READS: &[(&str, Option<f64>)] = &[
     ("task show {task}", Some(1.25)),
     ("task list", Some(1.5)),
@@ -38,6 +39,18 @@ const READS: &[(&str, Option<f64>)] = &[
     ("project list", None),
     ("attachment fetch {file} --out -", None),
     ("sync", None),
+    ("receipt list --task {task}", None),
+    ("question list", None),
+    ("time totals", None),
+    ("plan list --task {task}", None),
+    ("plan history {plan}", None),
+    ("doc list", None),
+    ("doc history {doc}", None),
+    ("attachment list --task 1", None),
+    ("project show {project}", None),
+    ("project current", None),
+    ("completion bash", None),
+    ("man", None),
     ("profile list", None),
     ("schema", None),
     ("version", None),
@@ -64,8 +77,32 @@ const WRITES: &[(&str, Option<f64>)] = &[
     ("memory set theme {text}", None),
     ("label attach area2 --task {new}", None),
     ("attachment add note.txt --task {task}", None),
+    ("criteria check {new} 1", None),
+    ("task submit {new} --summary Works;criteria mark {new} 1 pass", None),
+    ("task handoff {new} --why Stuck --todo Look;task tick {new} 1", None),
+    ("question ask --task {new} {text}", None),
+    ("question ask --task {new} Why{run};question answer {made} {text}", None),
+    ("dep remove {new} --needs 1", None),
+    ("label create name{run}", None),
+    ("label detach area2 --task {new}", None),
+    ("comment add Note --task {new};comment delete {made}", None),
+    ("plan update {plan} --content {text}", None),
+    ("plan add --task {new} --title Plan --content Steps;plan delete {made}", None),
+    ("doc add --title Doc{run} --content {text}", None),
+    ("doc append {doc} --content {text}", None),
+    ("doc add --title Gone{run};doc delete {made}", None),
+    ("memory add Note{run};memory append {made} {text}", None),
+    ("memory add Draft{run};memory update {made} {text}", None),
+    ("memory add Gone{run};memory delete {made}", None),
+    ("memory add {text}", None),
+    ("attachment add note.txt --task {new};attachment delete {made}", None),
+    ("project update {project} --description {text}", None),
+    ("import-findings findings.json", None),
     ("task archive {new}", None),
     ("undo", None),
+    ("redo", None),
+    ("task unarchive {new}", None),
+    ("task add Gone{run};task delete {made}", None),
 ];
 
 /// Their targets are set for 10,000 tasks.
@@ -74,26 +111,35 @@ const REPORTS: &[(&str, Option<f64>)] = &[
     ("activity analyze --since all", Some(50.0)),
     ("report --since 7d --format html", None),
     ("doctor check", None),
+    ("doctor purge", None),
     ("doctor backup --to {run}.db", None),
 ];
 
 pub fn run(bench: &mut Bench) {
     bulk(bench, "import issues.jsonl");
     std::fs::write(bench.folder.join("note.txt"), "note").unwrap();
+    std::fs::write(bench.folder.join("findings.json"), r#"{"items": [{"title": "Finding"}]}"#).unwrap();
     let id = |args: &[&str]| bench.json(args)["id"].as_str().unwrap().to_owned();
     let ids = [
         ("{plan}", id(&["plan", "add", "--task", "1", "--title", "Plan", "--content", "Steps"])),
         ("{doc}", id(&["doc", "add", "--title", "Doc", "--content", "Text"])),
         ("{file}", id(&["attachment", "add", "note.txt", "--task", "1"])),
+        ("{project}", bench.json(&["project", "list"])["projects"][0]["alias"].as_str().unwrap().to_owned()),
         ("{rare}", RARE_WORD.to_owned()),
         ("{common}", COMMON_WORD.to_owned()),
     ];
     let mut random = Random(7);
     for (rows, unit, runs) in [(READS, Unit::R, 61), (REPORTS, Unit::R, 3), (WRITES, Unit::W, 61)] {
-        for (line, most) in rows {
+        for (steps, most) in rows {
+            let (setup, line) =
+                steps.split_once(';').map_or((None, *steps), |(setup, line)| (Some(setup), line));
             let name = format!(
                 "`{}`",
-                line.replace(['{', '}'], "").replace("Titlerun", "title").replace("run.db", "file")
+                line.replace("{run}.db", "file")
+                    .replace("{run}", "")
+                    .replace("{made}", "id")
+                    .replace(['{', '}'], "")
+                    .replace("Title", "title")
             );
             // Later writes work on the tasks that the first one adds.
             if !bench.table.wants(&name) && !line.starts_with("task add") {
@@ -111,7 +157,14 @@ pub fn run(bench: &mut Bench) {
                         .chain(&changing)
                         .fold(word.to_owned(), |word, (mark, value)| word.replace(mark, value))
                 };
-                time(bench.backlog(line.split(' ').map(fill)).arg("--json"))
+                let made = setup
+                    .map(|setup| bench.json(&setup.split(' ').map(fill).collect::<Vec<_>>())["id"].take());
+                let made = made.as_ref().and_then(|id| id.as_str()).unwrap_or_default();
+                time(
+                    bench
+                        .backlog(line.split(' ').map(|word| fill(word).replace("{made}", made)))
+                        .arg("--json"),
+                )
             });
             let most = most.filter(|_| rows != REPORTS || bench.tasks <= 10_000);
             bench.table.add(&name, Target(most, if unit == Unit::R { "R" } else { "W" }), sample);

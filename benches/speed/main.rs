@@ -40,7 +40,7 @@ impl Bench<'_> {
         command
     }
 
-    fn json(&self, args: &[&str]) -> serde_json::Value {
+    fn json(&self, args: &[impl AsRef<std::ffi::OsStr> + std::fmt::Debug]) -> serde_json::Value {
         let output = self.backlog(args).arg("--json").output().unwrap();
         assert!(output.status.success(), "{args:?}: {}", String::from_utf8_lossy(&output.stderr));
         serde_json::from_slice(&output.stdout).unwrap()
