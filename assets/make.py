@@ -1,5 +1,6 @@
 """Paints the pictures and the animation in this folder from the real program. usage: make.py BINARY"""
 import contextlib
+import json
 import shlex
 import subprocess
 import sys
@@ -33,6 +34,36 @@ def picture(name, size, keys, shows, palette=DARK):
         screen.press(*keys)
         screen.wait_for(shows)
         screen.picture(palette).quantize(128).save(HERE / name, optimize=True)
+
+
+def run(name):
+    """A scripted agent at work on the demo board."""
+    say = lambda text: {"type": "text", "text": text}
+    use = lambda tool, **arguments: {"type": "tool_use", "name": tool, "input": arguments}
+    steps = [
+        use("Bash", command="backlog context $BACKLOG_TASK"), say("I will start with a test that shows the fault."),
+        use("Read", file_path="src/orders.rs"), use("Edit", file_path="tests/orders.rs"), use("Bash", command="cargo test orders"),
+        {"type": "tool_result", "is_error": True, "content": "1 failed: expected 2 orders, found 3"},
+        say("It fails as the task describes. Now the fix."), use("Edit", file_path="src/orders.rs"), use("Bash", command="cargo test"),
+    ]
+    lines = "\n".join(json.dumps({"type": "assistant", "message": {"content": [step]}}) for step in steps)
+    with demo(160, 30) as (screen, agent):
+        home = Path(agent("project", "current", "--json").args[2].removeprefix("HOME="))
+        subprocess.run("git init -qb main && git -c user.name=Sam -c user.email=sam@example.com commit -qm Start --allow-empty", shell=True, cwd=home, check=True)
+        agent("project", "update", "orchard", "--repo-path", home)
+        (home / "claude").write_text(f"#!/bin/sh\ncat <<'END'\n{lines}\nEND\nexec sleep 60")
+        (home / "claude").chmod(0o755)
+        screen.press("a")
+        start = agent("version").args
+        runner = subprocess.Popen([*start[:start.index("version")], "runner", *start[-4:], "--", home / "claude"], stdout=subprocess.DEVNULL, cwd=home)
+        try:
+            screen.wait_for("$ cargo test")
+            screen.press("Enter", "Tab", "Tab")
+            time.sleep(6)
+            screen.picture().quantize(128).save(HERE / name, optimize=True)
+        finally:
+            runner.terminate()
+            runner.wait()
 
 
 def animation(name):
@@ -78,3 +109,4 @@ picture("board.png", (130, 32), [], "Blocked")
 picture("plans.png", (90, 18), ["l", "Enter", "Tab", "Tab", "Space", "j", "j"], "changes from v1 to v3")
 picture("insights.png", (100, 30), ["I"], "Flow by day", LIGHT)
 animation("triage.gif")
+run("run.png")

@@ -51,6 +51,8 @@ async def exercise(client, home):
     assert receipt["criteria"][1]["attachments"], receipt
     assert [one["verdict"] for one in (await call("criteria_list", task_id=ref))["criteria"]] == ["pass", "pass"]
     assert (await call("time_log", task_id=ref, time="1h30m"))["seconds"] == 5400
+    await call("progress_save", task_id=ref, next="Submit it", body="Both criteria pass")
+    assert "Next: Submit it" in json.dumps(await call("context", id=ref))
     assert (await call("task_submit", id=ref, summary="Logins last."))["status"] == "review"
     other = (await call("task_create", title="Send mail"))["ref"]
     assert (await call("task_move", id=other, status="doing"))["status"] == "doing"

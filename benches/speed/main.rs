@@ -3,6 +3,7 @@
 //! `cargo bench -- 1000 search` runs only that size, and only the rows with that word.
 //! `SEED=7` builds other boards, `KEEP=folder` leaves them there, and `BINARY=path` times another build.
 
+mod agents;
 mod board;
 mod commands;
 mod mcp;
@@ -108,6 +109,7 @@ fn main() {
         commands::run(&mut bench);
         mcp::run(&mut bench);
         board::run(&mut bench);
+        agents::run(&mut bench);
     }
     println!(
         "| | Target | {} |",

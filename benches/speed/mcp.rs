@@ -54,6 +54,7 @@ pub fn run(bench: &mut Bench) {
             1.1,
             json!({ "task_id": "2", "role": "scout", "result": "pass", "summary": random.text(200) }),
         ),
+        ("progress_save", Unit::W, 1.1, json!({ "task_id": "1", "next": "Test", "body": random.text(200) })),
         ("comment_add", Unit::W, 1.1, json!({ "task_id": "1", "body": random.text(200) })),
     ];
     for (tool, unit, most, mut arguments) in calls {

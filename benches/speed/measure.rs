@@ -64,7 +64,7 @@ pub fn percentile(mut times: Vec<Duration>, percent: usize) -> Duration {
 
 /// From start to exit.
 pub fn time(command: &mut Command) -> Duration {
-    command.stdin(Stdio::null()).stdout(Stdio::null());
+    command.stdout(Stdio::null());
     let start = Instant::now();
     let status = command.status().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}"));
     let elapsed = start.elapsed();

@@ -86,5 +86,8 @@ pub(super) fn from_parser(complaint: &clap::Error, output: &mut Output) -> Resul
         _ => None,
     });
     let hint: Vec<_> = hints.chain(["see --help".to_owned()]).collect();
-    Err(Error::usage(message.trim_start_matches("error: "), hint.join("; ")))
+    // To Claude Code, a hook's exit code 2 means that the agent must not stop.
+    let is_hook = std::env::args_os().any(|arg| arg == "hook");
+    let code = if is_hook { ErrorCode::Invalid } else { ErrorCode::Usage };
+    Err(Error::new(code, message.trim_start_matches("error: "), hint.join("; ")))
 }

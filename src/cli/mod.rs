@@ -27,6 +27,7 @@ mod search;
 mod session;
 mod table;
 mod task;
+mod work;
 
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
@@ -34,6 +35,7 @@ use clap::{Args, Parser, Subcommand};
 
 use self::{output::Output, session::Session};
 use crate::{
+    agents::{self, Place},
     model::Result,
     ops::undo::{Redo, Undo},
     workspace::{Choices, Workspace},
@@ -105,6 +107,28 @@ enum Command {
     Time(Group<delivery::time::TimeCommand>),
     /// Print what an agent needs to start on a task or a project, within a budget
     Context(context::ContextArgs),
+    /// List the open tasks with their worktrees, and recommend the next
+    Status(work::status::StatusArgs),
+    /// Print a task with its progress and its review
+    Read(work::status::ReadArgs),
+    /// Claim a task, give it a branch, a worktree and a prompt, and say how to start the agent
+    Launch(work::worktree::LaunchArgs),
+    /// Like launch, but in the present checkout
+    Work(work::worktree::LaunchArgs),
+    /// Move a task to To test, and turn its prompt into a reviewer's
+    Review(work::worktree::ReviewArgs),
+    /// Close a task, and if asked merge its branch
+    Complete(work::worktree::CompleteArgs),
+    /// Remove the worktrees of finished tasks, unless work would be lost
+    Prune(work::worktree::PruneArgs),
+    /// Save and show the checkpoint from which an agent resumes
+    Progress(Group<work::progress::ProgressCommand>),
+    /// Have an agent work on each ready task that is assigned to it
+    Runner(work::runner::RunnerArgs),
+    /// List, read and stop the runner's runs
+    Run(Group<work::run::RunCommand>),
+    /// Answer Claude Code's hooks
+    Hook(Group<work::hook::HookCommand>),
     /// Search tasks, comments, plans, docs and memory
     Search(search::SearchArgs),
     /// Make a task wait for others
@@ -173,6 +197,9 @@ struct Group<C: Subcommand> {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(code) = agents::keep_if_asked() {
+        return code.into();
+    }
     completion::answer_shell();
     let mut output = Output::new();
     let outcome = match Cli::try_parse() {
@@ -202,38 +229,71 @@ impl Cli {
             Command::Mcp(Group { command: McpCommand::Serve }) => {
                 crate::mcp::serve(Workspace::find(choices)?)
             }
-            Command::Context(args) => context::run(&args, &mut Session::start(choices, output)?),
-            Command::Search(args) => search::run(&args, &mut Session::start(choices, output)?),
-            Command::Activity(args) => activity::run(args, &mut Session::start(choices, output)?),
-            Command::Export(args) => export::run(args, &mut Session::start(choices, output)?),
-            Command::Doctor(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Sync => project::sync(&mut Session::start(choices, output)?),
             Command::Init(args) => init::run(args, choices, output),
             Command::Profile(group) => group.command.run(output),
             Command::Demo(args) => board::demo(&args, choices, output),
-            Command::Board(args) => board::run(&args, &mut Session::start(choices, output)?),
-            Command::Task(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Inbox(args) => delivery::inbox::run(args, &mut Session::start(choices, output)?),
-            Command::Walk => board::walk(&mut Session::start(choices, output)?),
-            Command::Report(args) => delivery::report::run(args, &mut Session::start(choices, output)?),
-            Command::Criteria(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Receipt(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Question(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Time(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Dep(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Plan(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Comment(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Label(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Attachment(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Memory(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Doc(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Project(group) => group.command.run(&mut Session::start(choices, output)?),
-            Command::Undo => Session::start(choices, output)?.change(Undo {}, |reply| reply.message.clone()),
-            Command::Redo => Session::start(choices, output)?.change(Redo {}, |reply| reply.message.clone()),
-            Command::Import(args) => import::run(&args, &mut Session::start(choices, output)?),
-            Command::ImportFindings(args) => {
-                import::run_findings(&args, &mut Session::start(choices, output)?)
+            Command::Hook(group) => group.command.run(output),
+            command => {
+                let mut session = Session::start(choices, output)?;
+                let outcome = command.run(&mut session);
+                session.push_branches();
+                outcome
             }
+        }
+    }
+}
+
+impl Command {
+    /// Runs a command that works on a board.
+    fn run(self, session: &mut Session) -> Result<()> {
+        match self {
+            Self::Board(args) => board::run(&args, session),
+            Self::Task(group) => group.command.run(session),
+            Self::Inbox(args) => delivery::inbox::run(args, session),
+            Self::Walk => board::walk(session),
+            Self::Report(args) => delivery::report::run(args, session),
+            Self::Criteria(group) => group.command.run(session),
+            Self::Receipt(group) => group.command.run(session),
+            Self::Question(group) => group.command.run(session),
+            Self::Time(group) => group.command.run(session),
+            Self::Context(args) => context::run(&args, session),
+            Self::Status(args) => work::status::status(&args, session),
+            Self::Read(args) => work::status::read(&args, session),
+            Self::Launch(args) => work::worktree::launch(&args, Place::OwnWorktree, session),
+            Self::Work(args) => work::worktree::launch(&args, Place::PresentCheckout, session),
+            Self::Review(args) => work::worktree::review(args, session),
+            Self::Complete(args) => work::worktree::complete(args, session),
+            Self::Prune(args) => work::worktree::prune(&args, session),
+            Self::Progress(group) => group.command.run(session),
+            Self::Runner(args) => work::runner::run(args, session),
+            Self::Run(group) => group.command.run(session),
+            Self::Search(args) => search::run(&args, session),
+            Self::Dep(group) => group.command.run(session),
+            Self::Plan(group) => group.command.run(session),
+            Self::Comment(group) => group.command.run(session),
+            Self::Label(group) => group.command.run(session),
+            Self::Attachment(group) => group.command.run(session),
+            Self::Memory(group) => group.command.run(session),
+            Self::Doc(group) => group.command.run(session),
+            Self::Activity(args) => activity::run(args, session),
+            Self::Undo => session.change(Undo {}, |reply| reply.message.clone()),
+            Self::Redo => session.change(Redo {}, |reply| reply.message.clone()),
+            Self::Project(group) => group.command.run(session),
+            Self::Import(args) => import::run(&args, session),
+            Self::ImportFindings(args) => import::run_findings(&args, session),
+            Self::Export(args) => export::run(args, session),
+            Self::Sync => project::sync(session),
+            Self::Doctor(group) => group.command.run(session),
+            // These need no board, and have been seen to.
+            Self::Version
+            | Self::Schema(_)
+            | Self::Man(_)
+            | Self::Completion(_)
+            | Self::Mcp(_)
+            | Self::Init(_)
+            | Self::Profile(_)
+            | Self::Demo(_)
+            | Self::Hook(_) => Ok(()),
         }
     }
 }

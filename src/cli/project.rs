@@ -62,6 +62,9 @@ pub(super) enum ProjectCommand {
         /// How many failed Judge receipts move a task to Blocked; 5 at first
         #[arg(long, value_name = "N")]
         judge_rounds: Option<NonZeroU32>,
+        /// Push a task's branch when it reaches To test or Blocked: on or off
+        #[arg(long, value_name = "SWITCH", num_args = 0..=1, default_missing_value = "on", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+        push: Option<bool>,
     },
     /// Put a project away
     Archive(Named),
@@ -115,7 +118,7 @@ impl ProjectCommand {
             }
             Self::List { include_archived } => session.show(ListProjects { include_archived }, list),
             Self::Show(Named { alias }) => session.show(ShowProject { project: alias }, show),
-            Self::Update { alias, name, settings, limit, qa_rounds, judge_rounds } => {
+            Self::Update { alias, name, settings, limit, qa_rounds, judge_rounds, push } => {
                 let description = settings.file.or(settings.description)?;
                 let repo_path = settings.repo_path.map(self::repo_path);
                 let request = UpdateProject {
@@ -127,6 +130,7 @@ impl ProjectCommand {
                     limits: limit.into_iter().collect(),
                     qa_rounds,
                     judge_rounds,
+                    push,
                 };
                 if request == (UpdateProject { project: alias, ..UpdateProject::default() }) {
                     return Err(Error::usage(
@@ -239,6 +243,7 @@ fn show(project: &Project, canvas: Canvas) -> Vec<Line> {
                 .map(|(qa, judge)| format!("QA {qa}, Judge {judge}"))
                 .unwrap_or_default(),
         ),
+        ("Push", if project.push { "on".to_owned() } else { String::new() }),
         ("Archived", project.archived_at.map(|at| at.ago(canvas.now)).unwrap_or_default()),
         ("Id", project.id.to_string()),
     ];

@@ -4,6 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use super::Output;
 use crate::{
+    agents::repo::due_pushes,
     model::{Caller, Result},
     ops::{Command, Handle, Outcome, Query},
     render::{Line, task::Canvas},
@@ -84,6 +85,19 @@ impl<'a> Session<'a> {
         };
         let written = write_whole(&path, Existing::Replace, write)?;
         self.output.done(action, &format!("wrote {} to {}", what(written), path.display()))
+    }
+
+    /// Pushes what the command has made due. The command has succeeded even if that fails.
+    pub fn push_branches(&mut self) {
+        for push in self.handle.as_mut().map(|handle| due_pushes(handle, &self.caller)).unwrap_or_default() {
+            match push.send(&self.workspace.home) {
+                Ok(true) if !self.output.json && !self.output.quiet => {
+                    self.output.note(&format!("pushed {}", push.branch.name))
+                }
+                Ok(_) => {}
+                Err(error) => self.output.note(&error.message),
+            }
+        }
     }
 
     pub fn change_plainly(&mut self, command: impl Command<Reply = Outcome>) -> Result<()> {

@@ -77,6 +77,11 @@ pub(super) fn page_note(page: &Page, offset: usize, canvas: Canvas) -> Option<Li
         .then(|| canvas.theme.muted(format!("{count} of {total}; pass {next}--limit 0 for all")).into())
 }
 
+/// The same, for a list that has no offset.
+pub(super) fn cut_note(Page { count, total }: &Page, canvas: Canvas) -> Option<Line> {
+    (count < total).then(|| canvas.theme.muted(format!("{count} of {total}; pass --limit 0 for all")).into())
+}
+
 pub(super) fn cell(text: impl ToString) -> Cell {
     vec![plain(text.to_string())]
 }

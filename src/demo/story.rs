@@ -238,6 +238,7 @@ fn blocked_work(stage: &mut Stage) -> Result<()> {
                 .to_owned(),
             todo: todo.map(str::to_owned).into(),
             done: "Signing is in `mail/dkim.rs`, with a test.".to_owned(),
+            log: String::new(),
         },
     );
     Ok(())

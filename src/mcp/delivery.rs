@@ -9,6 +9,7 @@ use crate::{
     ops::delivery::{
         AddCriterion, AskQuestion, CheckCriteria, Failure, HandOff, ListCriteria, LogTime, ShowInbox, Submit,
     },
+    ops::work::SaveProgress,
     transfer::receipt::{Enclosure, ReceiptDraft},
     workspace::current_branch,
 };
@@ -52,7 +53,13 @@ pub(super) fn tools() -> Vec<Tool> {
             "task_handoff",
             "Block a task on something only a person can do.",
             |board, Stuck { id, why, todo, done }| {
-                board.apply(HandOff { task: id, why, todo, done: done.unwrap_or_default() })
+                board.apply(HandOff {
+                    task: id,
+                    why,
+                    todo,
+                    done: done.unwrap_or_default(),
+                    log: String::new(),
+                })
             },
         ),
         Tool::writing(
@@ -69,6 +76,13 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::writing("time_log", "Record time spent.", |board, Spent { task_id, time }| {
             board.apply(LogTime { task: task_id, time: time.parse()?, note: String::new() })
         }),
+        Tool::writing(
+            "progress_save",
+            "Save where you are, to resume from context after compaction.",
+            |board, Reached { task_id, next, body }| {
+                board.apply(SaveProgress { task: task_id, next, body: body.unwrap_or_default() })
+            },
+        ),
         Tool::reading("inbox", "What waits for a person, longest first.", |board, In { project }| {
             board.project(project).answer(ShowInbox::first(20))
         }),
@@ -198,4 +212,14 @@ fn receipt(board: &mut Board, checked: Checked) -> Result<String> {
     };
     let (handle, caller) = board.handle()?;
     reply(&draft.send(handle, caller)?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Reached {
+    task_id: TaskRef,
+    /// The very next step
+    next: String,
+    /// What is done, files changed, test status
+    body: Option<String>,
 }

@@ -91,6 +91,7 @@ impl ServerHandler for Server {
         let client = || context.client_info().and_then(|client| format!("ai:{}", client.name).parse().ok());
         board.act_as(self.named_actor.clone().or_else(client).unwrap_or_else(|| Actor::ai("mcp")));
         let outcome = tool.call(&mut board, request.arguments.unwrap_or_default());
+        board.start_pushes();
         let is_error = outcome.is_err();
         let json = outcome
             .or_else(|error| super::tool::reply(&Failure { error }))

@@ -5,7 +5,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use crate::{
-    model::{Actor, ActorKind, Caller, Error, ErrorCode, Priority, Result},
+    agents::repo::due_pushes,
+    model::{Actor, ActorKind, Caller, Error, ErrorCode, Priority, Result, text},
     ops::{Command, Handle, Query},
     workspace::{Setup, Workspace},
 };
@@ -19,12 +20,26 @@ pub(super) struct Board {
     pub caller: Caller,
     pub setup: Setup,
     handle: Option<Handle>,
+    pushes: Vec<std::thread::JoinHandle<()>>,
+}
+
+impl Drop for Board {
+    fn drop(&mut self) {
+        self.pushes.drain(..).for_each(|push| drop(push.join()));
+    }
 }
 
 impl Board {
     pub fn new(workspace: Workspace) -> Result<Self> {
         let caller = workspace.caller()?;
-        Ok(Self { workspace, usual: caller.clone(), caller, setup: Setup::Never, handle: None })
+        Ok(Self {
+            workspace,
+            usual: caller.clone(),
+            caller,
+            setup: Setup::Never,
+            handle: None,
+            pushes: Vec::new(),
+        })
     }
 
     /// Starts a call.
@@ -56,6 +71,22 @@ impl Board {
 
     pub fn write<C: Command>(&mut self, command: C) -> Result<C::Reply> {
         self.handle().and_then(|(handle, caller)| handle.write(caller, command))
+    }
+
+    /// Pushes what the last call has made due, in the background.
+    pub fn start_pushes(&mut self) {
+        let due = self.handle.as_mut().map(|handle| due_pushes(handle, &self.caller)).unwrap_or_default();
+        for push in due {
+            let home = self.workspace.home.clone();
+            // Standard error is the server's log.
+            let send = move || {
+                push.send(&home)
+                    .err()
+                    .into_iter()
+                    .for_each(|error| eprintln!("{}", text::line(&error.message)))
+            };
+            self.pushes.push(std::thread::spawn(send));
+        }
     }
 
     pub fn answer(&mut self, query: impl Query) -> Result<String> {

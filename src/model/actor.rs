@@ -32,7 +32,7 @@ impl Actor {
     /// Who a free-form name, such as an assignee, stands for. `agent` is the name under which
     /// work is handed to whichever agent comes next.
     pub fn named(name: &str) -> Self {
-        if name.eq_ignore_ascii_case("agent") {
+        if name.eq_ignore_ascii_case(super::AGENT) {
             return Self::ai(name);
         }
         name.parse().unwrap_or_else(|_| Self::human(name))

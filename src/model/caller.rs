@@ -11,6 +11,9 @@ pub struct Caller {
     pub unconfirmed: bool,
     /// The agent run that this request belongs to.
     pub run: Option<String>,
+    /// The claim that the checkout which the request comes from was prepared for.
+    #[serde(default)]
+    pub claim: Option<String>,
     /// A write that repeats an earlier request id gets the earlier reply, and is not applied again.
     pub request_id: Option<String>,
     pub project: ProjectChoice,
@@ -18,7 +21,14 @@ pub struct Caller {
 
 impl Caller {
     pub fn new(actor: Actor) -> Self {
-        Self { actor, unconfirmed: false, run: None, request_id: None, project: ProjectChoice::default() }
+        Self {
+            actor,
+            unconfirmed: false,
+            run: None,
+            claim: None,
+            request_id: None,
+            project: ProjectChoice::default(),
+        }
     }
 
     /// The same caller, aimed at the project with this alias or id.
@@ -29,6 +39,11 @@ impl Caller {
 
     pub fn is_person(&self) -> bool {
         self.actor.kind == ActorKind::Human && !self.unconfirmed
+    }
+
+    /// Whether the caller is the agent of the run or the launch that holds a task.
+    pub fn belongs_to(&self, holder_run: Option<&str>) -> bool {
+        holder_run.is_some() && holder_run == self.run.as_deref().or(self.claim.as_deref())
     }
 
     /// Refuses `what`, as in "changing --close-by", to anyone but a person.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Actor, Alias, CloseBy, ColumnLimits, Entity, EventAction, EventDetail, Id, Mark, Priority, Report, Role,
-    Status, Tags, TaskType, Timestamp,
+    RunOutcome, Status, Tags, TaskType, Timestamp,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,9 @@ pub enum Entry {
     Task(Box<TaskEntry>),
     Comment(Box<CommentEntry>),
     Time(TimeEntry),
+    Progress(ProgressEntry),
+    Branch(BranchEntry),
+    Run(Box<RunEntry>),
     Document(DocumentEntry),
     Memory(MemoryEntry),
     Attachment(AttachmentEntry),
@@ -34,7 +37,7 @@ pub struct Header {
 }
 
 impl Header {
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,6 +51,8 @@ pub struct ProjectEntry {
     pub limits: ColumnLimits,
     pub qa_rounds: u32,
     pub judge_rounds: u32,
+    #[serde(default)]
+    pub push: bool,
     pub archived_at: Option<Timestamp>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -116,6 +121,48 @@ pub struct TimeEntry {
     pub note: String,
     pub actor: Actor,
     pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProgressEntry {
+    pub id: Id,
+    pub task: Id,
+    pub next: String,
+    pub body: String,
+    pub actor: Actor,
+    pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BranchEntry {
+    pub task: Id,
+    pub project: Id,
+    pub name: String,
+    pub base: String,
+}
+
+/// A run that is under way is written as lost: no runner would ever close its copy.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RunEntry {
+    pub id: Id,
+    pub task: Id,
+    pub runner: Id,
+    pub actor: Actor,
+    pub agent: String,
+    pub host: String,
+    pub cycle: u32,
+    pub attempt: u32,
+    pub outcome: RunOutcome,
+    pub charged: bool,
+    pub wrote: bool,
+    pub stopped_by: Option<Actor>,
+    pub started_at: Timestamp,
+    pub seen_at: Timestamp,
+    pub turns: Option<u32>,
+    pub cost_usd: Option<f64>,
+    pub action: String,
+    pub reason: String,
+    pub log: String,
 }
 
 /// A plan if it has a task, else a doc.

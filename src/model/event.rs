@@ -16,6 +16,8 @@ keywords! {
         Memory = "memory",
         Attachment = "attachment",
         Time = "time",
+        Progress = "progress",
+        Run = "run",
         Workspace = "workspace",
     }
 }
@@ -38,6 +40,9 @@ keywords! {
         /// A receipt, a submission, a handoff or a question.
         Reported = "reported",
         Marked = "marked",
+        /// A launch or a run.
+        Started = "started",
+        Ended = "ended",
         Imported = "imported",
         Undone = "undone",
         Redone = "redone",

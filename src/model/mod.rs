@@ -21,12 +21,14 @@ mod project;
 mod rank;
 mod report;
 pub mod rules;
+mod run;
 pub mod search;
 mod span;
 mod status;
 mod task;
 pub mod text;
 mod time;
+mod work;
 
 pub use actor::{Actor, ActorKind};
 pub use attachment::{Attachment, AttachmentOwner};
@@ -47,7 +49,11 @@ pub use report::{
     Answer, Chore, CommandRun, Criterion, Handoff, Judgement, Mark, Progress, Question, Receipt, Report,
     Submission, Verdict,
 };
+pub use run::{
+    AGENT, ATTEMPTS, Attention, FENCE, HEARTBEAT, Hold, LEASE, Run, RunOutcome, Runner, RunnerState,
+};
 pub use span::{TimeSpan, hours_and_minutes, rough};
 pub use status::{Priority, Status, TaskType};
 pub use task::{Card, Link, NEEDS_TRIAGE, Relation, Task, TaskSort, Wait};
 pub use time::Timestamp;
+pub use work::{Branch, Checkpoint};

@@ -94,6 +94,9 @@ pub struct Project {
     pub qa_rounds: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub judge_rounds: Option<u32>,
+    /// A task's branch is pushed when the task reaches To test or Blocked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub push: bool,
 }
 
 impl Project {
@@ -112,6 +115,7 @@ impl Project {
             limits: ColumnLimits::new(),
             qa_rounds: None,
             judge_rounds: None,
+            push: false,
         }
     }
 }

@@ -80,6 +80,9 @@ pub struct Handoff {
     /// What is already done in code.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub done: String,
+    /// The end of the log, if a runner handed the task off. Reports for clients leave it out.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub log: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -251,7 +254,9 @@ impl Report {
                     "**For a person**\n",
                     &handoff.todo.iter().map(chore).collect::<Vec<_>>().join("\n"),
                 )?;
-                paragraph(body, "**Done in code:** ", &handoff.done)
+                paragraph(body, "**Done in code:** ", &handoff.done)?;
+                let log: Vec<_> = handoff.log.lines().map(|line| format!("    {line}")).collect();
+                paragraph(body, "**The end of the log**\n\n", &log.join("\n"))
             }
             Self::Question(question) => {
                 let options: Vec<_> = (1..)

@@ -90,7 +90,7 @@ pub fn judge_second_claim(
     holder: &Actor,
     holder_run: Option<&str>,
 ) -> Result<()> {
-    if caller.is_person() || (holder_run.is_some() && holder_run == caller.run.as_deref()) {
+    if caller.is_person() || caller.belongs_to(holder_run) {
         return Ok(());
     }
     Err(Error::conflict(
@@ -100,8 +100,13 @@ pub fn judge_second_claim(
 }
 
 /// Putting another's task back in To do would let the caller claim it next.
-pub fn judge_release(caller: &Caller, task: TaskNumber, holder: &Actor) -> Result<()> {
-    if caller.is_person() || *holder == caller.actor {
+pub fn judge_release(
+    caller: &Caller,
+    task: TaskNumber,
+    holder: &Actor,
+    holder_run: Option<&str>,
+) -> Result<()> {
+    if caller.is_person() || *holder == caller.actor || caller.belongs_to(holder_run) {
         return Ok(());
     }
     Err(Error::conflict(

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, Alias, Comment, Id, Label, Plan, Priority, Progress, Project, Status, TaskNumber, TaskType,
-    Timestamp, keyword::keywords,
+    Actor, Alias, Attention, Comment, Id, Label, Plan, Priority, Progress, Project, Status, TaskNumber,
+    TaskType, Timestamp, keyword::keywords,
 };
 
 /// A task with this label is not offered to agents.
@@ -106,9 +106,16 @@ pub struct Card {
     /// Only on the board.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub progress: Option<Progress>,
+    /// Only on the board, and in `status`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attention: Option<Attention>,
 }
 
 impl Card {
+    pub fn is_running(&self) -> bool {
+        matches!(self.attention, Some(Attention::Running(_)))
+    }
+
     /// The holder, or else the assignee.
     pub fn owner(&self) -> Option<Actor> {
         self.holder.clone().or_else(|| (!self.assignee.is_empty()).then(|| Actor::named(&self.assignee)))
@@ -133,6 +140,7 @@ impl From<&Task> for Card {
             waiting_for: task.waiting_for.clone(),
             archived: task.archived_at.is_some(),
             progress: None,
+            attention: None,
         }
     }
 }

@@ -38,14 +38,24 @@ pub fn block(text: &str) -> Cow<'_, str> {
     text.replace("\r\n", "\n").chars().map(|c| if hidden(c) { picture(c) } else { c }).collect()
 }
 
+/// The first `most` characters, and an ellipsis if there were more.
+pub fn start(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// As much of a log's end as is worth reading in a comment.
+pub fn last_lines(log: &str) -> String {
+    let mut lines: Vec<_> = log.lines().rev().take(25).map(|line| start(line, 300)).collect();
+    lines.reverse();
+    lines.join("\n")
+}
+
 /// The text in quotes, for a message; cut if it is long.
 pub fn quote(text: &str) -> String {
-    const MOST: usize = 120;
-    let mut kept: String = text.chars().take(MOST).collect();
-    if kept.len() < text.len() {
-        kept.push('…');
-    }
-    format!("\"{}\"", line(&kept).replace('\\', "\\\\").replace('"', "\\\""))
+    format!("\"{}\"", line(&start(text, 120)).replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// Joins two texts with a line break, unless one is already there.

@@ -24,6 +24,10 @@ impl Timestamp {
         Self(self.0.saturating_sub(span.as_nanos().try_into().unwrap_or(i64::MAX)))
     }
 
+    pub fn seconds_until(self, later: Self) -> u64 {
+        (later.0.saturating_sub(self.0).max(0) / SECOND).cast_unsigned()
+    }
+
     /// The last instant of the same day in UTC.
     pub fn end_of_day(self) -> Self {
         const DAY: i64 = 86_400 * SECOND;
@@ -73,7 +77,7 @@ impl Timestamp {
 
     /// `5m`, `3h`, `40d`: how long it has been.
     pub fn age(self, now: Self) -> String {
-        match now.0.saturating_sub(self.0).max(0) / SECOND {
+        match self.seconds_until(now) {
             seconds @ ..3_600 => format!("{}m", seconds / 60),
             seconds @ ..86_400 => format!("{}h", seconds / 3_600),
             seconds => format!("{}d", seconds / 86_400),

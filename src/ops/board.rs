@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Query, Reader, delivery::ShowInbox, task::Selection};
 use crate::{
-    model::{Actor, Card, Id, Project, Result, Status, Task, TaskNumber, TaskSort},
+    model::{Actor, Card, Id, Project, Result, Runner, Status, Task, TaskNumber, TaskSort},
     store::{EventRow, Lane, TaskFilter, TaskRow, Window},
 };
 
@@ -86,6 +86,7 @@ pub struct BoardView {
     pub last_event: Option<Id>,
     /// How many things wait for a person.
     pub inbox: usize,
+    pub runners: Vec<Runner>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -116,7 +117,9 @@ impl Query for ViewBoard {
         };
         let focus = self.focus.map(shown).transpose()?.flatten();
         let since = self.since.map(|id| store.find_by_id::<EventRow>(id)).transpose()?.flatten();
+        let watch = reader.watch()?;
         let mut view = BoardView {
+            runners: watch.runners.clone(),
             project: project.as_ref().map(Project::from),
             touched: since.map(|event| store.tasks_touched(event.key)).transpose()?.unwrap_or_default(),
             last_event: store.last_event()?.map(|event| event.id),
@@ -141,7 +144,7 @@ impl Query for ViewBoard {
             let card = |number| {
                 let task: TaskRow = store.get(number)?;
                 let progress = (status != Status::Done).then(|| reader.progress(&task)).transpose()?;
-                Ok(Card { progress, ..reader.present_card(task)? })
+                Ok(watch.noted(Card { progress, ..reader.present_card(task)? }))
             };
             let cards = numbers.into_iter().map(card).collect::<Result<_>>()?;
             *stretch = Stretch { total, unfiltered, offset, cards };

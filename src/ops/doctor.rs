@@ -7,8 +7,8 @@ use super::{Query, Reader, Writer, core::Subject};
 use crate::{
     model::{Entity, Error, ErrorCode, EventAction, Result, TaskNumber, limits::SUBTASK_DEPTH},
     store::{
-        AttachmentRow, CommentRow, DocumentRow, EventRow, LabelRow, MemoryRow, ProjectRow, Record, TaskRow,
-        TaskTextRow, TimeRow, VersionRow,
+        AttachmentRow, BranchRow, CommentRow, DocumentRow, EventRow, LabelRow, MemoryRow, ProgressRow,
+        ProjectRow, Record, RunRow, TaskRow, TaskTextRow, TimeRow, VersionRow,
     },
 };
 
@@ -84,6 +84,9 @@ fn check_readable(reader: &Reader) -> Result<()> {
         read::<VersionRow>,
         read::<MemoryRow>,
         read::<TimeRow>,
+        read::<ProgressRow>,
+        read::<BranchRow>,
+        read::<RunRow>,
         read::<AttachmentRow>,
         read::<EventRow>,
     ];

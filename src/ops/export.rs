@@ -7,13 +7,14 @@ use crate::{
     model::{
         EventAction, Id, Rank, Result, Task, TaskNumber, TaskSort,
         dump::{
-            AttachmentEntry, Bytes, CommentEntry, DocumentEntry, Entry, EventEntry, Header, LabelEntry,
-            MemoryEntry, ProjectEntry, TaskEntry, TimeEntry, VersionEntry,
+            AttachmentEntry, BranchEntry, Bytes, CommentEntry, DocumentEntry, Entry, EventEntry, Header,
+            LabelEntry, MemoryEntry, ProgressEntry, ProjectEntry, RunEntry, TaskEntry, TimeEntry,
+            VersionEntry,
         },
     },
     store::{
-        AttachmentRow, CommentRow, DocumentRow, EventRow, Key, LabelRow, MemoryRow, ProjectRow, TaskRow,
-        TaskTextRow, TimeRow, VersionRow, Window,
+        AttachmentRow, BranchRow, CommentRow, DocumentRow, EventRow, Key, LabelRow, MemoryRow, ProgressRow,
+        ProjectRow, RunRow, TaskRow, TaskTextRow, TimeRow, VersionRow, Window,
     },
 };
 
@@ -40,6 +41,9 @@ pub(super) fn dump(reader: &Reader, each: &mut dyn FnMut(Entry) -> Result<()>) -
     store.each_row(|row| dumper.task(row))?;
     store.each_row(|row| dumper.comment(row))?;
     store.each_row(|row| dumper.time(row))?;
+    store.each_row(|row| dumper.progress(row))?;
+    store.each_row(|row| dumper.branch(row))?;
+    store.each_row(|row| dumper.run(row))?;
     store.each_row(|row| dumper.document(row))?;
     store.each_row(|row| dumper.memory(row))?;
     store.each_row(|row| dumper.attachment(row))?;
@@ -70,6 +74,7 @@ impl Dumper<'_> {
             limits: row.limits.0,
             qa_rounds: row.qa_rounds,
             judge_rounds: row.judge_rounds,
+            push: row.push,
             archived_at: row.archived_at,
             created_at: row.created_at,
             updated_at: row.updated_at,
@@ -140,6 +145,45 @@ impl Dumper<'_> {
         let Some(&task) = self.tasks.get(&row.task).filter(|_| row.live) else { return Ok(()) };
         let TimeRow { id, seconds, note, actor, created_at, .. } = row;
         (self.each)(Entry::Time(TimeEntry { id, task, seconds, note, actor, created_at }))
+    }
+
+    fn progress(&mut self, row: ProgressRow) -> Result<()> {
+        let Some(&task) = self.tasks.get(&row.task).filter(|_| row.live) else { return Ok(()) };
+        let ProgressRow { id, next, body, actor, created_at, .. } = row;
+        (self.each)(Entry::Progress(ProgressEntry { id, task, next, body, actor, created_at }))
+    }
+
+    fn branch(&mut self, row: BranchRow) -> Result<()> {
+        let Some((&task, &project)) = self.tasks.get(&row.task).zip(self.projects.get(&row.project)) else {
+            return Ok(());
+        };
+        (self.each)(Entry::Branch(BranchEntry { task, project, name: row.name, base: row.base }))
+    }
+
+    fn run(&mut self, row: RunRow) -> Result<()> {
+        let Some(&task) = self.tasks.get(&row.task) else { return Ok(()) };
+        let log = self.reader.store.log_of(row.key)?;
+        (self.each)(Entry::Run(Box::new(RunEntry {
+            task,
+            log,
+            id: row.id,
+            runner: row.runner,
+            actor: row.actor,
+            agent: row.agent,
+            host: row.host,
+            cycle: row.cycle,
+            attempt: row.attempt,
+            outcome: row.outcome.in_a_copy(),
+            charged: row.charged,
+            wrote: row.wrote,
+            stopped_by: row.stopped_by,
+            started_at: row.started_at,
+            seen_at: row.seen_at,
+            turns: row.turns,
+            cost_usd: row.cost_usd,
+            action: row.action,
+            reason: row.reason,
+        })))
     }
 
     fn document(&mut self, row: DocumentRow) -> Result<()> {

@@ -16,7 +16,7 @@ use super::{
     import::{Import, ImportReport},
 };
 use crate::{
-    model::{Attachment, Caller, Id, Result, Task, Timestamp, dump::Entry, import::Record},
+    model::{Attachment, Caller, Id, Result, Task, TaskNumber, Timestamp, dump::Entry, import::Record},
     store::Store,
 };
 
@@ -29,6 +29,7 @@ pub struct Handle {
     clock: Box<dyn FnMut() -> Timestamp + Send>,
     ids: Box<dyn FnMut() -> Id + Send>,
     seen_version: Option<i64>,
+    to_push: Vec<TaskNumber>,
 }
 
 impl Handle {
@@ -41,6 +42,7 @@ impl Handle {
             clock: Box::new(system_time),
             ids: Box::new(ids),
             seen_version: None,
+            to_push: Vec::new(),
         })
     }
 
@@ -129,6 +131,11 @@ impl Handle {
         Ok(std::mem::replace(&mut self.seen_version, version) != version)
     }
 
+    /// The tasks whose branches are due to be pushed, after the writes since the last call.
+    pub fn take_pushes(&mut self) -> Vec<TaskNumber> {
+        std::mem::take(&mut self.to_push)
+    }
+
     fn reading<T>(&mut self, caller: &Caller, work: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
         self.store.reading(|| work(&Reader::new(&self.store, caller, (self.clock)())))
     }
@@ -139,10 +146,12 @@ impl Handle {
         work: impl FnOnce(&mut Writer) -> Result<T>,
     ) -> Result<T> {
         caller.check_may_write()?;
-        self.store.writing(|| {
+        let (reply, to_push) = self.store.writing(|| {
             // The clock is read under the lock, so that times follow the order of writes.
             let reader = Reader::new(&self.store, caller, (self.clock)());
             Writer::new(reader, &mut *self.ids)?.carry_out(work)
-        })
+        })?;
+        self.to_push.extend(to_push);
+        Ok(reply)
     }
 }

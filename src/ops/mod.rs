@@ -25,9 +25,11 @@ pub mod memory;
 mod outcome;
 pub mod plan;
 pub mod project;
+pub mod runs;
 pub mod search;
 pub mod task;
 pub mod undo;
+pub mod work;
 
 use serde::{Serialize, de::DeserializeOwned};
 

@@ -40,6 +40,7 @@ impl Writer<'_> {
             limits: Json::default(),
             qa_rounds: QA_ROUNDS,
             judge_rounds: JUDGE_ROUNDS,
+            push: false,
             archived_at: None,
             created_at: self.now,
             updated_at: self.now,
@@ -233,6 +234,8 @@ pub struct UpdateProject {
     /// For people only.
     pub qa_rounds: Option<NonZeroU32>,
     pub judge_rounds: Option<NonZeroU32>,
+    /// For people only.
+    pub push: Option<bool>,
 }
 
 impl Command for UpdateProject {
@@ -250,6 +253,7 @@ impl Command for UpdateProject {
             close_by: self.close_by.unwrap_or(kept.close_by),
             qa_rounds: self.qa_rounds.map_or(kept.qa_rounds, u32::from),
             judge_rounds: self.judge_rounds.map_or(kept.judge_rounds, u32::from),
+            push: self.push.unwrap_or(kept.push),
             ..kept
         };
         writer.check_settings(&before, &after)?;
@@ -264,6 +268,13 @@ impl Reader<'_> {
         }
         if (before.qa_rounds, before.judge_rounds) != (after.qa_rounds, after.judge_rounds) {
             self.caller.require_person("changing the round limits")?;
+        }
+        if before.push != after.push {
+            self.caller.require_person("changing --push")?;
+        }
+        // The runner runs git and the setup command there, outside the agent's sandbox.
+        if before.repo_path != after.repo_path && self.caller.run.is_some() {
+            self.caller.require_person("changing --repo-path inside a run")?;
         }
         if before.limits != after.limits {
             self.caller.require_person("changing a column's limit")?;

@@ -14,8 +14,8 @@ use crate::{
     model::{Actor, Error, EventAction, Report, Result, TaskNumber},
     store::{
         AttachmentRow, Change, CommentRow, DependencyRow, DocumentRow, EventRow, Json, Key, LabelRow,
-        MemoryRow, OperationRow, OperationState, ProjectRow, Record, Table, TaskLabelRow, TaskRow,
-        TaskTextRow, TimeRow, VersionRow,
+        MemoryRow, OperationRow, OperationState, ProgressRow, ProjectRow, Record, Table, TaskLabelRow,
+        TaskRow, TaskTextRow, TimeRow, VersionRow,
     },
 };
 
@@ -239,10 +239,11 @@ impl Replay<'_, '_> {
                 self.writer.comment_changed(&comment)?;
             }
             Table::TimeLogs => drop(self.save::<TimeRow>(row, changes)?),
+            Table::Progress => drop(self.save::<ProgressRow>(row, changes)?),
             Table::Versions => drop(self.save::<VersionRow>(row, changes)?),
             Table::Attachments => drop(self.save::<AttachmentRow>(row, changes)?),
-            // The logs themselves are never part of an operation.
-            Table::Operations | Table::Events => {}
+            // These record what has happened, which no undo takes back.
+            Table::Branches | Table::Runs | Table::Operations | Table::Events => {}
         }
         Ok(())
     }

@@ -5,8 +5,10 @@ mod delivery;
 pub mod diff;
 mod highlight;
 pub mod markdown;
+pub mod patch;
 pub mod task;
 mod theme;
+mod work;
 mod wrap;
 
 use ratatui::{style::Style, text::Span};

@@ -212,6 +212,7 @@ fn project_entry(row: &Row) -> Result<Entry> {
         limits: Default::default(),
         qa_rounds: QA_ROUNDS,
         judge_rounds: JUDGE_ROUNDS,
+        push: false,
         archived_at: get(row, "archived_at")?,
         created_at: get(row, "created_at")?,
         updated_at: get(row, "updated_at")?,

@@ -129,6 +129,11 @@ impl TaskFilter {
             && self.actor_name.is_none()
     }
 
+    /// The same conditions, in one lane.
+    pub fn within(&self, lane: LaneSize) -> Self {
+        Self { lanes: vec![lane], ..self.clone() }
+    }
+
     /// Whether it is no more than its lanes.
     pub fn is_plain(&self) -> bool {
         self.among.is_none() && self.conditions().sql.is_empty()

@@ -15,6 +15,7 @@ mod open;
 mod projects;
 mod record;
 mod rows;
+mod runs;
 mod schema;
 mod search;
 mod survey;

@@ -20,6 +20,9 @@ keywords! {
         Memory = "memory",
         Attachments = "attachments",
         TimeLogs = "time_logs",
+        Progress = "progress",
+        Branches = "branches",
+        Runs = "runs",
         Operations = "operations",
         Events = "events",
     }

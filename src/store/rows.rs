@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Json, Key, Lane, OperationState, record::record};
 use crate::model::{
     Actor, Alias, CloseBy, ColumnLimits, DocumentKind, Entity, EventAction, EventDetail, Id, Mark, Priority,
-    Rank, Report, Role, Status, Tags, TaskNumber, TaskType, Timestamp, rules::Standing,
+    Rank, Report, Role, RunOutcome, Status, Tags, TaskNumber, TaskType, Timestamp, rules::Standing,
 };
 
 record! {
@@ -21,6 +21,7 @@ record! {
         limits: Json<ColumnLimits>,
         qa_rounds: u32,
         judge_rounds: u32,
+        push: bool,
         archived_at: Option<Timestamp>,
         created_at: Timestamp,
         updated_at: Timestamp,
@@ -213,6 +214,55 @@ record! {
         size: u32,
         actor: Actor,
         created_at: Timestamp,
+    }
+}
+
+record! {
+    ProgressRow in Progress "progress" {
+        key: Key<ProgressRow>,
+        id: Id,
+        live: bool,
+        task: TaskNumber,
+        actor: Actor,
+        created_at: Timestamp,
+        next: String,
+        body: String,
+    }
+}
+
+record! {
+    BranchRow in Branches "branches" {
+        key: Key<BranchRow>,
+        task: TaskNumber,
+        project: Key<ProjectRow>,
+        name: String,
+        base: String,
+    }
+}
+
+record! {
+    RunRow in Runs "runs" {
+        key: Key<RunRow>,
+        id: Id,
+        task: TaskNumber,
+        runner: Id,
+        actor: Actor,
+        agent: String,
+        host: String,
+        /// The task's, when the run began.
+        cycle: u32,
+        attempt: u32,
+        outcome: RunOutcome,
+        charged: bool,
+        wrote: bool,
+        stopped_by: Option<Actor>,
+        started_at: Timestamp,
+        /// When it ended, or else when its lease was last renewed.
+        seen_at: Timestamp,
+        turns: Option<u32>,
+        cost_usd: Option<f64>,
+        action: String,
+        reason: String,
     }
 }
 

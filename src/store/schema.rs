@@ -11,7 +11,8 @@ use crate::model::{Error, ErrorCode, Result};
 const APPLICATION_ID: u32 = 0x424b_4c47;
 
 /// Format N is the result of the first N migrations. One that has been released is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001_board.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/001_board.sql"), include_str!("migrations/002_agents.sql")];
 
 fn pragma(db: &Connection, name: &str) -> Result<i64> {
     Ok(db.pragma_query_value(None, name, |row| row.get(0))?)

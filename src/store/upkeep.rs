@@ -61,6 +61,10 @@ const PURGE: &str = "
     DELETE FROM documents WHERE NOT live;
     DELETE FROM comments WHERE NOT live;
     DELETE FROM time_logs WHERE NOT live OR task IN (SELECT key FROM tasks WHERE NOT live);
+    DELETE FROM progress WHERE NOT live OR task IN (SELECT key FROM tasks WHERE NOT live);
+    DELETE FROM branches WHERE task IN (SELECT key FROM tasks WHERE NOT live) OR project IN (SELECT key FROM projects WHERE NOT live);
+    DELETE FROM run_logs WHERE run IN (SELECT key FROM runs WHERE task IN (SELECT key FROM tasks WHERE NOT live));
+    DELETE FROM runs WHERE task IN (SELECT key FROM tasks WHERE NOT live);
     DELETE FROM visits;
     DELETE FROM memory WHERE NOT live;
     DELETE FROM task_labels WHERE NOT live OR task IN (SELECT key FROM tasks WHERE NOT live);

@@ -67,6 +67,8 @@ actions! {
     Due = "due", "d";
     Needs = "needs", "w";
     Parent = "parent", "^";
+    HandToAgent = "hand_to_agent", "a";
+    StopAgent = "stop_agent", "S";
     Archive = "archive", "x";
     Delete = "delete", "X delete";
     CopyRef = "copy_ref", "y";
@@ -100,6 +102,7 @@ actions! {
 keywords! {
     /// A set of actions that apply together. A screen lists its scopes, and the first to bind a key wins.
     Scope, "scope" {
+        Running = "A task that an agent is running on",
         Board = "Board",
         Cards = "The selected or marked tasks",
         Task = "An open task",
@@ -147,6 +150,9 @@ macro_rules! uses {
 }
 
 uses! {
+    Running {
+        StopAgent "stop" "Stop the agent's run",
+    }
     Board {
         Open "open" "Open the task",
         New "new" "Add a task in one line",
@@ -154,6 +160,7 @@ uses! {
         MoveLeft "move" "Move to the column on the left",
         MoveRight "move" "Move to the column on the right",
         Priority "priority" "Set the priority",
+        HandToAgent "agent" "Hand to the agent",
         Walk "test" "Walk the To-test column",
         Memory "memory" "Open the project's memory",
         Mark "mark" "Mark the card, to act on several at once",
@@ -174,6 +181,7 @@ uses! {
         Reject "send back" "Send the task back, with the failures",
         Skip "skip" "Skip to the next task",
         Undo "undo" "Take back your last mark or decision",
+        Diff "diff" "Show what its branch changes",
         Open "details" "Open the whole task",
         PreviousTask "" "Back to the task before",
         Left "" "The screenshot before",
@@ -248,6 +256,8 @@ uses! {
         Labels "label" "Add or remove a label",
         Assignee "assign" "Set the assignee",
         Archive "archive" "Archive, or bring back",
+        HandToAgent "" "Hand to the agent",
+        StopAgent "" "Stop the agent's run",
         Priority "" "Set the priority",
         Status "" "Move to any column",
         Type "" "Set the type",

@@ -126,7 +126,12 @@ impl App {
         let is_fading = self.cx.writes > 0
             || self.board.is_glowing(self.cx.now)
             || matches!(self.cx.notice, Some(Notice::Done { .. }));
-        if is_fading { Duration::from_millis(250) } else { Duration::from_secs(30) }
+        match self.board.runners() {
+            _ if is_fading => Duration::from_millis(250),
+            _ if self.board.has_running_card() => Duration::from_secs(1),
+            [] => Duration::from_secs(30),
+            _ => Duration::from_secs(5),
+        }
     }
 
     /// Whether a key that was already typed may still lead to the editor.
@@ -200,11 +205,11 @@ impl App {
     }
 
     pub(super) fn scopes(&self) -> Vec<Scope> {
-        self.screens
-            .last()
-            .map_or(vec![Scope::Board, Scope::Cards, Scope::Moving, Scope::Anywhere], |screen| {
-                screen.scopes()
-            })
+        let on_board = || {
+            let running = self.board.selected_card().filter(|card| card.is_running()).map(|_| Scope::Running);
+            running.into_iter().chain([Scope::Board, Scope::Cards, Scope::Moving, Scope::Anywhere]).collect()
+        };
+        self.screens.last().map_or_else(on_board, |screen| screen.scopes())
     }
 
     fn input(&mut self, event: Event) -> Flow {

@@ -128,6 +128,19 @@ fn header(app: &App, width: usize) -> Line {
         ]);
     }
     right.extend([theme.actor(&cx.caller.actor), plain(" ")]);
+    // A runner in trouble matters more than one that works.
+    let runners = app.board.runners();
+    let telling = runners.iter().min_by_key(|runner| {
+        (!runner.is_alive(cx.now), runner.state.paused.is_none(), runner.state.running == 0)
+    });
+    if let Some(runner) = telling {
+        let lead = if runners.len() > 1 {
+            format!("  {} runners, one ", runners.len())
+        } else {
+            "  runner ".to_owned()
+        };
+        left.extend([theme.muted(lead), cx.canvas(0).runner_summary(runner)]);
+    }
     spread(left, right, width)
 }
 

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 
 use super::{App, Setup, action::Action, drafts::Drafts, keymap::Keymap, screen::Screen};
 use crate::{
+    agents::repo::{Push, due_pushes},
     model::{Caller, Error, Result, TaskNumber, Timestamp},
     ops::{
         Command, Handle, Query,
@@ -169,12 +170,20 @@ impl Context {
 
     /// Reads what a screen needs before it can open. Keys typed meanwhile are kept for that screen.
     pub fn prepare<Q: Query>(&mut self, query: Q, then: impl FnOnce(&mut App, Q::Reply) + Send + 'static) {
+        self.prepare_with(|handle, caller| handle.read(caller, query), then);
+    }
+
+    pub fn prepare_with<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&mut Handle, &Caller) -> Result<T> + Send + 'static,
+        then: impl FnOnce(&mut App, T) + Send + 'static,
+    ) {
         self.awaited += 1;
         let then = |app: &mut App, reply| {
             app.cx.awaited -= 1;
             app.on_success(reply, then);
         };
-        self.read_with(|handle, caller| handle.read(caller, query), then);
+        self.read_with(work, then);
     }
 
     pub fn write_with<T: Send + 'static>(
@@ -187,7 +196,11 @@ impl Context {
         }
         self.writes += 1;
         self.epoch += 1;
-        let job = self.job(work, |app, reply| {
+        let work =
+            |handle: &mut Handle, caller: &Caller| Ok((work(handle, caller), due_pushes(handle, caller)));
+        let job = self.job(work, |app, written| {
+            let (reply, pushes) = written.unwrap_or_else(|error| (Err(error), Vec::new()));
+            pushes.into_iter().for_each(|push| app.cx.push(push));
             app.cx.writes -= 1;
             app.cx.epoch += 1;
             app.written(reply.is_ok());
@@ -203,6 +216,14 @@ impl Context {
             |handle, caller| handle.write(caller, command),
             |app, reply| app.on_success(reply, then),
         );
+    }
+
+    fn push(&mut self, push: Push) {
+        let home = self.home.clone();
+        self.effects.push(Effect::Compute(Box::new(move || {
+            let failure = push.send(&home).err();
+            Box::new(|app| failure.into_iter().for_each(|error| app.cx.fail(error)))
+        })));
     }
 
     /// Tells other testers which task is open here. If that fails, nothing of the user's is lost.

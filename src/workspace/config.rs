@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer, de};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::files::{Existing, read_text, write_whole};
+use super::{AgentSettings, ProjectSettings, RunnerSettings};
 use crate::{
     model::{Actor, Error, Priority, Result, Status, TaskType, import::TaskFields, keywords},
     ops::lock_folder,
@@ -32,6 +33,10 @@ pub struct Config {
     /// Checked by the board, so that a slip in one never stops a command.
     pub keys: BTreeMap<String, Words>,
     pub colors: BTreeMap<String, Words>,
+    pub agent: AgentSettings,
+    pub runner: RunnerSettings,
+    /// By alias.
+    pub projects: BTreeMap<String, ProjectSettings>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -82,7 +87,7 @@ keywords! {
 }
 
 /// One word or a list of them.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(from = "serde_json::Value")]
 pub struct Words(pub Vec<String>);
 
@@ -161,7 +166,9 @@ impl Defaults {
 }
 
 /// `""` and `0` mean that a setting is not set.
-fn unless_unset<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(from: D) -> Result<Option<T>, D::Error> {
+pub(super) fn unless_unset<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected a string, a number, true or false")]
     enum Scalar {
@@ -192,7 +199,8 @@ impl Config {
         toml_edit::de::from_str(&read(path)?).map_err(|cause| malformed(path, cause))
     }
 
-    /// A workspace's settings, completed from the user's. Profiles, keys and looks are the user's alone.
+    /// A workspace's settings, completed from the user's. Profiles, keys and looks are the user's alone,
+    /// and so is all that names a command to run: agents can write in a workspace.
     pub(super) fn over(self, user: &Self) -> Self {
         let user = user.clone();
         Self {

@@ -95,6 +95,16 @@ impl Home {
         self.folder.as_ref().map(|folder| folder.join(".local/state/backlog/drafts"))
     }
 
+    /// Where tasks' worktrees go unless the user says otherwise.
+    pub fn worktrees_folder(&self) -> Result<PathBuf> {
+        Ok(self.folder()?.join(".local/share/backlog/worktrees"))
+    }
+
+    /// Where each runner on this machine holds a lock for as long as it lives.
+    pub fn runners_folder(&self) -> Result<PathBuf> {
+        Ok(self.folder()?.join(".local/state/backlog/runners"))
+    }
+
     /// Where an attachment is put for another program to open.
     pub fn opened_files_folder(&self) -> Result<PathBuf> {
         Ok(self.folder()?.join(".cache/backlog/opened"))

@@ -1,7 +1,9 @@
 //! What the machine says about a request: which database, which actor, which folder.
 //! Front ends gather it here and hand it to `ops`, which never looks for itself.
 
+mod agent_settings;
 mod attachments;
+mod briefing;
 mod config;
 mod files;
 mod home;
@@ -13,12 +15,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use agent_settings::{AgentSettings, CommandLine, Preset, ProjectSettings, RunnerSettings};
 pub use attachments::{Uploads, attach_file, safe_file_name, save_attachment};
+pub use briefing::{Briefing, Phase};
 pub use config::{Alert, Config, Graphics, OutputFormat, Words, edit_config};
 pub use files::{Existing, decoded, open_input, read_text, write_whole};
 pub use home::{Home, check_profile_name};
 pub use programs::{edit_text, open_attachment};
-pub use repository::{current_branch, stored_repo_path};
+pub use repository::{checkout_holding, current_branch, stored_repo_path};
 
 use crate::{
     model::{Actor, ActorKind, Alias, Caller, Error, ProjectChoice, Result, Timestamp},
@@ -69,6 +73,7 @@ impl Choices {
 }
 
 /// A database, with the settings that apply to it.
+#[derive(Clone)]
 pub struct Workspace {
     pub database: PathBuf,
     /// The workspace's own settings over the user's.
@@ -209,8 +214,13 @@ impl Workspace {
             actor.unwrap_or_else(|| Actor::human(variable("USER").unwrap_or_else(|| "user".to_owned())));
         let in_agent_shell = AGENT_SHELL_MARKS.iter().any(|mark| variable(mark).is_some());
         let named = self.choices.project.clone().or_else(|| variable("BACKLOG_PROJECT"));
+        let unconfirmed = in_agent_shell && actor.kind == ActorKind::Human && !self.choices.kind_is_named;
         Ok(Caller {
-            unconfirmed: in_agent_shell && actor.kind == ActorKind::Human && !self.choices.kind_is_named,
+            unconfirmed,
+            claim: (unconfirmed || actor.kind == ActorKind::Ai)
+                .then(Briefing::here)
+                .flatten()
+                .and_then(|briefing| briefing.claim_on(&self.database)),
             actor,
             run: variable("BACKLOG_RUN"),
             request_id: None,

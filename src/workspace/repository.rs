@@ -36,9 +36,14 @@ pub(super) fn current_place() -> Option<Place> {
 
 /// The branch that is checked out in the current folder.
 pub fn current_branch() -> Option<String> {
-    let head =
-        fs::read_to_string(std::env::current_dir().ok()?.ancestors().find_map(git_dir)?.join("HEAD")).ok()?;
+    let (_, git_dir) = checkout_holding(&std::env::current_dir().ok()?)?;
+    let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;
     Some(head.strip_prefix("ref: refs/heads/")?.trim_end().to_owned())
+}
+
+/// The root of the checkout that a folder lies in, and that checkout's own git folder.
+pub fn checkout_holding(folder: &Path) -> Option<(PathBuf, PathBuf)> {
+    folder.ancestors().find_map(|root| Some((root.to_owned(), git_dir(root)?)))
 }
 
 fn git_dir(root: &Path) -> Option<PathBuf> {

@@ -155,7 +155,7 @@ fn every_released_format_opens_whole() {
         assert_eq!(then.lines().count(), now.len());
         for (then, now) in then.lines().zip(&now) {
             let then: serde_json::Map<_, _> = serde_json::from_str(then).unwrap();
-            then.iter().for_each(|(key, value)| {
+            then.iter().filter(|(key, _)| *key != "format").for_each(|(key, value)| {
                 assert_eq!(&now[key], value, "format {format}: {key} of {}", now["id"])
             });
         }

@@ -1,5 +1,6 @@
 //! The one integration-test binary. "Pitfall" names a kind of fault that similar tools have had.
 
+mod agents;
 mod board;
 mod concurrency;
 mod context;
@@ -24,9 +25,11 @@ mod workspace;
 #[test]
 fn every_test_file_is_part_of_this_binary() {
     let here = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it");
-    for (folder, listing) in
-        [(here.clone(), include_str!("main.rs")), (here.join("board"), include_str!("board/mod.rs"))]
-    {
+    for (folder, listing) in [
+        (here.clone(), include_str!("main.rs")),
+        (here.join("board"), include_str!("board/mod.rs")),
+        (here.join("agents"), include_str!("agents/mod.rs")),
+    ] {
         for file in std::fs::read_dir(folder).unwrap() {
             let name = file.unwrap().file_name().into_string().unwrap();
             if let Some(module) = name.strip_suffix(".rs").filter(|name| !["main", "mod"].contains(name)) {

@@ -117,7 +117,10 @@ impl Delivery {
                 )
                 .map(drop),
             Self::HandOff => handle
-                .write(caller, HandOff { task, why: text(), todo: vec![text()], done: text() })
+                .write(
+                    caller,
+                    HandOff { task, why: text(), todo: vec![text()], done: text(), log: String::new() },
+                )
                 .map(drop),
             Self::Unblock => handle.write(caller, Unblock { task, note: text() }).map(drop),
             Self::Accept => handle.write(caller, Accept { task, note: text(), seen: None }).map(drop),

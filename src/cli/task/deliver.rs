@@ -121,7 +121,13 @@ impl DeliverCommand {
                 session.change(Submit { task, submission }, standing)
             }
             Self::Handoff { task, why, file, todo, done } => session.change(
-                HandOff { task, why: file.or_required(why, "--why")?, todo, done: done.unwrap_or_default() },
+                HandOff {
+                    task,
+                    why: file.or_required(why, "--why")?,
+                    todo,
+                    done: done.unwrap_or_default(),
+                    log: String::new(),
+                },
                 standing,
             ),
             Self::Tick { task, numbers, undo } => {

@@ -51,7 +51,7 @@ pub(in crate::cli) fn cards(cards: &[Card], with_status: bool, canvas: Canvas) -
     )
 }
 
-pub(super) fn task(task: &Task, canvas: Canvas) -> Vec<Line> {
+pub(in crate::cli) fn task(task: &Task, canvas: Canvas) -> Vec<Line> {
     let mut head =
         wrap(&[span(format!("{}  {}", task.number, task.title), Style::new().bold())], canvas.width);
     head.extend(

@@ -13,7 +13,11 @@ use crate::{
         delivery::{Asked, History},
         task::ShowTask,
     },
+    store::ProgressRow,
 };
+
+/// Older ones would only crowd out the plan and the comments.
+const CHECKPOINTS: usize = 5;
 
 pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(Context, Vec<Part>)> {
     let row = reader.task(task)?;
@@ -48,6 +52,7 @@ pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(C
     let description = Some(task.description.trim_end().to_owned()).filter(|text| !text.is_empty());
     let memory = relevant_first(reader.memory_of(row.project)?, &task);
 
+    let (checkpoints, checkpoint_count) = reader.store.progress_of(number, CHECKPOINTS)?;
     let history = reader.history(&row)?;
     let criteria = history.criteria(&row, &reader.store.get(number)?);
     let questions = history
@@ -73,6 +78,16 @@ pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(C
             format!("backlog question list --task {number}"),
             questions.collect(),
         ),
+        Part {
+            unread: checkpoint_count - checkpoints.len(),
+            ..part(
+                Topic::Progress,
+                "progress note",
+                20,
+                format!("backlog progress show --task {number}"),
+                checkpoints.iter().enumerate().map(progress_entry).collect(),
+            )
+        },
         part(
             Topic::Criteria,
             "criterion",
@@ -151,6 +166,17 @@ fn comment_entry(comment: &Comment) -> String {
         "- **{role}{caption}{}:** {}",
         byline(&comment.actor, comment.created_at),
         comment.shown_body().trim_end().replace('\n', "\n  ")
+    )
+}
+
+/// Only the newest entry's next step is still to be taken.
+fn progress_entry((age, entry): (usize, &ProgressRow)) -> String {
+    let next = format!("{}: {}", if age == 0 { "Next" } else { "Then" }, entry.next.trim());
+    let parts = if age == 0 { [&next, entry.body.trim()] } else { [entry.body.trim(), &next] };
+    format!(
+        "- **{}:** {}",
+        byline(&entry.actor, entry.created_at),
+        parts.join("\n").trim().replace('\n', "\n  ")
     )
 }
 

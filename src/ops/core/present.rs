@@ -28,6 +28,7 @@ impl From<&ProjectRow> for Project {
             limits: row.limits.0.clone(),
             qa_rounds: Some(row.qa_rounds),
             judge_rounds: Some(row.judge_rounds),
+            push: row.push,
         }
     }
 }
@@ -100,6 +101,7 @@ impl Reader<'_> {
             holder: row.holder,
             archived: row.archived_at.is_some(),
             progress: None,
+            attention: None,
         })
     }
 

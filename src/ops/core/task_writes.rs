@@ -83,7 +83,7 @@ impl Writer<'_> {
         self.judge(&after, before.standing())?;
         if let Some(holder) = before.holder.as_ref().filter(|_| self.judging && after.status == Status::Todo)
         {
-            rules::judge_release(self.caller, after.key, holder)?;
+            rules::judge_release(self.caller, after.key, holder, before.holder_run.as_deref())?;
         }
         after.lane = lane_of(&after);
         if !self.is_new(after.key) {
@@ -98,6 +98,13 @@ impl Writer<'_> {
         self.store.update_task(before, &after)?;
         self.note_task_text(before, &after)?;
         self.note_consequences(before, &after, also)?;
+        self.stop_displaced_run(before, &after)?;
+        if before.status != after.status
+            && matches!(after.status, Status::Review | Status::Blocked)
+            && self.project_of(after.project)?.push
+        {
+            self.to_push.insert(after.key);
+        }
         Ok(after)
     }
 
@@ -160,7 +167,7 @@ impl Writer<'_> {
         let claims = status == Status::Doing;
         if claims && let Some(holder) = &task.holder {
             rules::judge_second_claim(self.caller, task.key, holder, task.holder_run.as_deref())?;
-            if !self.caller.is_person() {
+            if !self.caller.is_person() || *holder == self.caller.actor {
                 return Ok(task);
             }
         }

@@ -10,7 +10,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::Reader;
 use crate::{
     model::{Entity, Error, ErrorCode, EventAction, EventDetail, Id, Result, TaskNumber},
-    store::{EventRow, Json, Key, OperationRow, OperationState, ProjectRow, Record, Table, TaskRow},
+    store::{EventRow, Json, Key, OperationRow, OperationState, ProjectRow, Record, RunRow, Table, TaskRow},
 };
 
 pub struct Writer<'a> {
@@ -26,6 +26,8 @@ pub struct Writer<'a> {
     /// Made by this write. Undo hides such a task whole, so nothing under it needs logging.
     pub(super) new_tasks: HashSet<TaskNumber>,
     pub(super) pending: Pending,
+    /// Tasks that have reached To test or Blocked in a project that pushes their branches.
+    pub(super) to_push: BTreeSet<TaskNumber>,
 }
 
 /// The checks that the changes so far have made necessary.
@@ -92,13 +94,15 @@ impl<'a> Writer<'a> {
             headline: None,
             new_tasks: HashSet::new(),
             pending: Pending::default(),
+            to_push: BTreeSet::new(),
         })
     }
 
+    /// Gives the reply, and the tasks whose branches are now due to be pushed.
     pub(in crate::ops) fn carry_out<T: Serialize + DeserializeOwned>(
         mut self,
         work: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<(T, BTreeSet<TaskNumber>)> {
         let caller = self.caller;
         let unfit = |cause: serde_json::Error| {
             Error::new(
@@ -110,13 +114,19 @@ impl<'a> Writer<'a> {
         if let Some(request_id) = &caller.request_id
             && let Some(earlier) = self.store.operation_for_request(&caller.actor, request_id)?
         {
-            return serde_json::from_value(earlier.reply.unwrap_or_default().0).map_err(unfit);
+            let reply = serde_json::from_value(earlier.reply.unwrap_or_default().0).map_err(unfit)?;
+            return Ok((reply, self.to_push));
         }
+        let run = self.writing_run()?;
+        let is_in_run = run.is_some();
         let reply = work(&mut self)?;
         self.settle()?;
         self.update_index()?;
         // A write that changed nothing leaves no trace, so undo never spends a step on it.
         if let Some(Headline { event, more }) = self.headline {
+            if let Some(run) = run {
+                self.reader.store.update(&run, &RunRow { wrote: true, ..run.clone() })?;
+            }
             let kept_reply = caller.request_id.as_ref().map(|_| serde_json::to_value(&reply).map(Json));
             self.reader.store.log_operation(OperationRow {
                 key: self.operation,
@@ -129,7 +139,8 @@ impl<'a> Writer<'a> {
                 reply: kept_reply.transpose().map_err(unfit)?,
             })?;
         }
-        Ok(reply)
+        // A run's branch is pushed by its runner, which first commits what the agent left.
+        Ok((reply, if is_in_run { BTreeSet::new() } else { self.to_push }))
     }
 
     /// Checks the structure and brings readiness up to date. Call it before presenting a changed task.
@@ -176,7 +187,7 @@ impl<'a> Writer<'a> {
     pub(in crate::ops) fn rehearse<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let value =
             self.reader.store.rehearse(|| work(self).and_then(|value| self.settle().map(|()| value)))?;
-        (self.headline, self.pending) = (None, Pending::default());
+        (self.headline, self.pending, self.to_push) = Default::default();
         Ok(value)
     }
 

@@ -49,6 +49,9 @@ pub struct HandOff {
     /// What is already done in code.
     #[serde(default)]
     pub done: String,
+    /// The end of a log that shows the trouble.
+    #[serde(default)]
+    pub log: String,
 }
 
 impl Command for HandOff {
@@ -61,7 +64,7 @@ impl Command for HandOff {
         self.todo.iter().try_for_each(|item| limits::body("checklist item", item))?;
         let task = writer.task(self.task)?;
         let todo = self.todo.into_iter().map(|text| Chore { text, checked: false }).collect();
-        writer.add_handoff(&task, None, Handoff { why: self.why, todo, done: self.done })?;
+        writer.add_handoff(&task, None, Handoff { why: self.why, todo, done: self.done, log: self.log })?;
         writer.put_in(task.key, Status::Blocked)?;
         writer.reply_task(task.key)
     }

@@ -64,6 +64,16 @@ impl History {
         latest.flatten()
     }
 
+    /// The latest branch that a submission named.
+    pub fn submitted_branch(&self) -> Option<&str> {
+        self.each().rev().find_map(|(_, report)| match report {
+            Report::Submission(submission) if !submission.branch.is_empty() => {
+                Some(submission.branch.as_str())
+            }
+            _ => None,
+        })
+    }
+
     pub fn has_judged(&self, text: &str) -> bool {
         self.receipts().any(|(_, receipt)| receipt.criteria.iter().any(|judged| judged.text == text))
     }

@@ -293,7 +293,7 @@ fn what_kept_failing(history: &History, role: Role) -> Handoff {
             count(failed.len(), "round")
         ),
         todo,
-        done: String::new(),
+        ..Handoff::default()
     }
 }
 

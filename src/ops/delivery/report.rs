@@ -86,7 +86,9 @@ impl Reader<'_> {
         Ok(TaskReport {
             screenshots: pictures.filter(is_current).collect(),
             submission: history.submission().cloned(),
-            handoff: history.handoff(&task).map(|(_, handoff)| handoff.clone()),
+            handoff: history
+                .handoff(&task)
+                .map(|(_, handoff)| Handoff { log: String::new(), ..handoff.clone() }),
             receipts: history.receipts().map(Filed::of).collect(),
             questions: history.reports.iter().filter_map(Asked::of).collect(),
             seconds: self.store.seconds_on(task.key)?,

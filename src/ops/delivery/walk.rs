@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Criteria, ListCriteria, Seen, TaskReport};
 use crate::{
     model::{
-        Actor, AttachmentOwner, Error, EventAction, Judgement, Mark, Result, Status, TaskNumber, TaskRef,
-        TaskSort, Verdict, criteria::numbered, limits,
+        Actor, AttachmentOwner, Branch, Error, EventAction, Judgement, Mark, Result, Status, TaskNumber,
+        TaskRef, TaskSort, Verdict, criteria::numbered, limits,
     },
     ops::{
         Command, Query, Reader, Upload, Writer,
@@ -46,6 +46,7 @@ pub struct Stop {
     pub news: Option<String>,
     /// Others who have it open.
     pub visitors: Vec<Actor>,
+    pub branches: Vec<Branch>,
 }
 
 impl Query for Walk {
@@ -68,6 +69,7 @@ impl Query for Walk {
                 seen: Seen { rev: task.rev, event: latest.first().map(|event| event.id) },
                 news: self.seen.as_ref().map(|seen| reader.news(&task, seen)).transpose()?.flatten(),
                 visitors: store.visitors(task.key, &self.visitor, reader.now)?,
+                branches: reader.branches(&task)?,
                 report: reader.report_on(task)?,
             })
         };

@@ -39,7 +39,7 @@ pub struct Next {
 }
 
 impl NextTask {
-    fn lanes(reader: &Reader) -> Result<Vec<LaneSize>> {
+    pub(in crate::ops) fn lanes(reader: &Reader) -> Result<Vec<LaneSize>> {
         // Handing an agent another repository's task would send it to work in the wrong place.
         if reader.is_astray()? {
             reader.required_project()?;

@@ -5,8 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{ShowTree, Tree};
 use crate::{
-    model::{Attachment, AttachmentOwner, Criterion, Event, Id, Result, Task, TaskRef, Version},
-    ops::{Query, Reader, core::Detail},
+    model::{
+        Attachment, AttachmentOwner, Attention, Branch, Card, Checkpoint, Criterion, Event, Id, Result, Run,
+        Task, TaskRef, Version,
+    },
+    ops::{Query, Reader, core::Detail, work::ShowProgress},
     store::EventFilter,
 };
 
@@ -57,6 +60,11 @@ pub struct TaskDossier {
     pub tree: Tree,
     /// The latest, newest first.
     pub events: Vec<Event>,
+    pub progress: Vec<Checkpoint>,
+    pub runs: Vec<Run>,
+    pub branches: Vec<Branch>,
+    /// What a runner is doing about it.
+    pub attention: Option<Attention>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -72,7 +80,7 @@ impl Query for OpenTask {
     fn run(self, reader: &Reader) -> Result<TaskDossier> {
         const EVENTS: usize = 500;
         let task = ShowTask { with_plans: false, ..ShowTask::whole(self.task) }.run(reader)?;
-        let plans = reader.store.plans_of(task.number)?;
+        let (row, plans) = (reader.task(self.task)?, reader.store.plans_of(task.number)?);
         Ok(TaskDossier {
             plans: plans
                 .iter()
@@ -81,7 +89,11 @@ impl Query for OpenTask {
             attachments: reader.attachments(AttachmentOwner::Task(self.task))?,
             events: reader
                 .events(&EventFilter { task: Some(task.number), ..EventFilter::default() }, EVENTS)?,
-            criteria: reader.criteria(&reader.task(self.task)?)?,
+            criteria: reader.criteria(&row)?,
+            progress: ShowProgress { task: self.task, limit: Some(EVENTS) }.run(reader)?.progress,
+            runs: reader.present_runs(reader.store.runs_of(task.number)?)?,
+            branches: reader.branches(&row)?,
+            attention: reader.watch()?.noted(Card::from(&task)).attention,
             seconds: reader.store.seconds_on(task.number)?,
             tree: ShowTree { task: self.task }.run(reader)?,
             task,

@@ -3,7 +3,7 @@
 use ratatui::{style::Style, text::Span};
 
 use crate::{
-    model::{Card, Progress, Status, TaskType, Wait},
+    model::{Attention, Card, Progress, RunOutcome, Status, TaskType, Wait},
     render::{
         Line, Tone, fit, plain, span, spread,
         task::{Canvas, joined},
@@ -56,8 +56,12 @@ fn title(card: &Card, look: Look) -> Span<'static> {
 }
 
 fn marks(card: &Card, look: Look, canvas: Canvas) -> Vec<Span<'static>> {
-    let waiting = (!card.waiting_for.is_empty()).then(|| canvas.theme.span(Tone::Warning, "◷"));
-    waiting.into_iter().chain(look.marked.then(|| canvas.theme.span(Tone::Accent, "●"))).collect()
+    let state = match card.attention {
+        Some(Attention::Running(_)) => Some(canvas.theme.span(Tone::Agent, "▶")),
+        None if card.waiting_for.is_empty() => None,
+        _ => Some(canvas.theme.span(Tone::Warning, "◷")),
+    };
+    state.into_iter().chain(look.marked.then(|| canvas.theme.span(Tone::Accent, "●"))).collect()
 }
 
 fn compact(card: &Card, look: Look, canvas: Canvas) -> Line {
@@ -129,6 +133,7 @@ fn roomy(card: &Card, look: Look, canvas: Canvas) -> Vec<Line> {
         .into_iter()
         .chain(card.progress.iter().flat_map(|progress| progress_lines(progress, canvas)))
         .chain(waits)
+        .chain(card.attention.iter().flat_map(|attention| attention_lines(attention, canvas)))
         .filter(|spans| !spans.is_empty())
         .map(|spans| fit(spans, width));
     [spread(head, marks, width)].into_iter().chain(title).chain(details).collect()
@@ -158,6 +163,23 @@ fn progress_lines(progress: &Progress, canvas: Canvas) -> Vec<Vec<Span<'static>>
         }
     }
     lines
+}
+
+fn attention_lines(attention: &Attention, canvas: Canvas) -> Vec<Vec<Span<'static>>> {
+    match attention {
+        Attention::Running(run) => {
+            let state = Some(run.state(canvas.now)).filter(|state| state != RunOutcome::Running.as_str());
+            let clock = canvas
+                .theme
+                .span(Tone::Agent, format!("▶ {}", state.unwrap_or_else(|| run.clock(canvas.now))));
+            vec![vec![clock], vec![canvas.theme.muted(&run.action)]]
+        }
+        Attention::Held(reason) => wrap(&[canvas.theme.muted(reason)], canvas.width)
+            .into_iter()
+            .take(TITLE_LINES)
+            .map(|line| line.spans)
+            .collect(),
+    }
 }
 
 fn short(wait: &Wait) -> String {

@@ -16,7 +16,7 @@ use ratatui::layout::Rect;
 
 use super::context::{Context, Effect};
 use crate::{
-    model::{Card, Id, Priority, Project, Result, Status, TaskNumber, Timestamp},
+    model::{Card, Id, Priority, Project, Result, Runner, Status, TaskNumber, Timestamp},
     ops::{
         board::{BoardView, Stretch, ViewBoard},
         task::Selection,
@@ -107,6 +107,15 @@ impl Board {
     /// How many things wait for a person.
     pub fn inbox(&self) -> usize {
         self.view.as_ref().map_or(0, |view| view.inbox)
+    }
+
+    pub fn runners(&self) -> &[Runner] {
+        self.view.as_ref().map_or(&[], |view| &view.runners)
+    }
+
+    /// Whether a card shows a clock that is going.
+    pub fn has_running_card(&self) -> bool {
+        Status::ALL.iter().any(|status| self.stretch(*status).cards.iter().any(Card::is_running))
     }
 
     pub fn marked_count(&self) -> usize {

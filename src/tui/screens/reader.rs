@@ -13,20 +13,20 @@ use crate::{
         action::{Action, Scope},
         context::Context,
         screen::{Flow, Placement, Screen},
-        widgets::{List, Prose, frame, inside},
+        widgets::{List, Prose, Row, frame, inside},
     },
 };
 
 const HELP: &str = "Keys";
 
-pub(in crate::tui) struct Reader {
+pub(in crate::tui) struct Reader<R = Prose> {
     title: String,
-    text: List<Prose>,
+    text: List<R>,
     area: Rect,
 }
 
-impl Reader {
-    pub fn new(title: impl Into<String>, rows: Vec<Prose>) -> Self {
+impl<R: Row> Reader<R> {
+    pub fn new(title: impl Into<String>, rows: Vec<R>) -> Self {
         let mut text = List::new();
         text.set(rows);
         text.empty = "It is empty.".to_owned();
@@ -64,6 +64,7 @@ pub(super) fn help(app: &mut App) {
         ("ai:name", "An agent does"),
         ("#name", "A label"),
         ("◷", "It waits, so agents are not offered it"),
+        ("▶", "An agent is running on it"),
         ("●", "You have marked it"),
         ("┃", "Someone else has just changed it"),
     ];
@@ -71,7 +72,7 @@ pub(super) fn help(app: &mut App) {
     app.open(Reader::new(HELP, rows));
 }
 
-impl Screen for Reader {
+impl<R: Row + 'static> Screen for Reader<R> {
     fn placement(&self, room: Size) -> Placement {
         Placement::Popup(Size::new(
             if self.title == HELP { 76 } else { room.width.saturating_sub(4).min(120) },

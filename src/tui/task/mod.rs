@@ -1,23 +1,31 @@
 //! One task, open beside the board or over it.
 
 mod comments;
+pub(super) mod diff;
 mod files;
 mod overview;
+mod work;
 
 use crossterm::event::{MouseEvent, MouseEventKind};
 use ratatui::{
     buffer::Buffer,
-    layout::{Rect, Size},
+    layout::{Margin, Rect, Size},
 };
 
 pub(super) use self::files::open_outside;
-use self::{comments::Comments, files::Files, overview::Part};
+use self::{
+    comments::Comments,
+    diff::Diff,
+    files::Files,
+    overview::Part,
+    work::{Log, Step},
+};
 use super::{
     App,
     action::{Action, Scope},
     context::Context,
     screen::{Flow, Placement, Screen},
-    widgets::{Links, List, Owner, Versions, frame, inside, put, split_top},
+    widgets::{Links, List, Owner, Versions, frame, inside, put, rows, split_top},
 };
 use crate::{
     model::{Card, DocumentKind, Error, ErrorCode, Result, TaskNumber, keywords},
@@ -29,6 +37,9 @@ keywords! {
     Tab, "tab" {
         Overview = "Task",
         Comments = "Comments",
+        Log = "Log",
+        Progress = "Progress",
+        Diff = "Diff",
         Plans = "Plans",
         Links = "Links",
         Files = "Files",
@@ -42,14 +53,17 @@ pub(super) struct TaskPane {
     card: Option<Card>,
     fault: Option<Error>,
     tab: Tab,
-    /// How many things each tab holds.
-    counts: [usize; 6],
+    /// The tabs that there are, and how many things each holds. Those about an agent's work come with that work.
+    tabs: Vec<(Tab, usize)>,
     overview: List<Part>,
     comments: Comments,
     plans: Versions,
     links: Links,
     files: Files,
     activity: Links,
+    log: Log,
+    progress: List<Step>,
+    diff: Diff,
     /// A read is under way, and whether another must follow it.
     loading: Option<bool>,
     area: Rect,
@@ -62,13 +76,16 @@ impl TaskPane {
             card: None,
             fault: None,
             tab: Tab::Overview,
-            counts: [0; 6],
+            tabs: Vec::new(),
             overview: List::new(),
             comments: Comments::new(),
             plans: Versions::new(DocumentKind::Plan),
             links: Links::new(),
             files: Files::new(number),
             activity: Links::new(),
+            log: Log::new(),
+            progress: List::new(),
+            diff: Diff::new(),
             loading: None,
             area: Rect::ZERO,
         }
@@ -86,15 +103,42 @@ impl TaskPane {
         if self.loading.take() == Some(true) {
             self.refresh(cx);
         }
-        let TaskDossier { mut task, plans, attachments, tree, events, criteria, seconds } = match dossier {
+        let TaskDossier {
+            mut task,
+            plans,
+            attachments,
+            tree,
+            events,
+            criteria,
+            seconds,
+            progress,
+            runs,
+            branches,
+            attention,
+        } = match dossier {
             Ok(dossier) => dossier,
             Err(error) if error.code == ErrorCode::NotFound || self.card.is_none() => {
                 return (self.card, self.fault) = (None, Some(error));
             }
             Err(error) => return cx.fail(error),
         };
-        (self.card, self.fault) = (Some(Card::from(&task)), None);
-        self.counts = [0, task.comments.len(), plans.len(), task.links.len(), attachments.len(), 0];
+        (self.card, self.fault) = (Some(Card { attention: attention.clone(), ..Card::from(&task) }), None);
+        let count = |tab| match tab {
+            Tab::Overview | Tab::Activity => Some(0),
+            Tab::Comments => Some(task.comments.len()),
+            Tab::Plans => Some(plans.len()),
+            Tab::Links => Some(task.links.len()),
+            Tab::Files => Some(attachments.len()),
+            Tab::Log => runs.first().map(|_| 0),
+            Tab::Progress => progress.first().map(|_| 0),
+            Tab::Diff => branches.first().map(|_| 0),
+        };
+        self.tabs = Tab::ALL.into_iter().filter_map(|tab| Some((tab, count(tab)?))).collect();
+        self.tab = count(self.tab).map_or(Tab::Overview, |_| self.tab);
+        let work = overview::Work { branches: branches.clone(), attention, seconds };
+        self.log.set(runs.into_iter().next());
+        self.progress.set(progress.into_iter().enumerate().map(|(age, entry)| Step(entry, age == 0)));
+        (self.diff.branches, self.diff.is_stale) = (branches, true);
         self.links.set(overview::links(&task, &tree));
         self.links.empty(format!(
             "No subtasks or dependencies. {} sets a parent, and {} a task to wait for.",
@@ -105,21 +149,42 @@ impl TaskPane {
         self.files.set(attachments, cx);
         let comments = std::mem::take(&mut task.comments);
         let owner = Owner::Task(task.number, task.id);
-        self.overview.set(overview::parts(task, criteria, seconds, &plans, &comments));
+        self.overview.set(overview::parts(task, criteria, work, &plans, &comments));
         self.comments.set(comments, cx);
         self.plans.set(Some(owner), plans, cx);
     }
 
-    fn step_tab(&mut self, steps: usize) {
-        self.tab = Tab::ALL[(self.tab as usize + steps) % Tab::ALL.len()];
+    fn step_tab(&mut self, forward: bool) {
+        let mut tabs: Vec<_> = self.tabs.iter().map(|(tab, _)| *tab).collect();
+        if !forward {
+            tabs.reverse();
+        }
+        self.tab = tabs
+            .iter()
+            .skip_while(|tab| **tab != self.tab)
+            .nth(1)
+            .or(tabs.first())
+            .copied()
+            .unwrap_or(self.tab);
     }
 
-    fn tab_labels(&self) -> [String; 6] {
-        let label = |tab: Tab, gap| match self.counts[tab as usize] {
-            0 => format!("{gap}{tab} "),
-            count => format!("{gap}{tab} {count} "),
+    /// As many as fit, from the first one that leaves room for the open tab.
+    fn tab_labels(&self) -> Vec<(Tab, String)> {
+        let room = usize::from(inside(self.area).width);
+        let labels = |gap: &str| -> Vec<_> {
+            let label = |&(tab, count): &(Tab, usize)| {
+                (tab, if count == 0 { format!("{gap}{tab} ") } else { format!("{gap}{tab} {count} ") })
+            };
+            self.tabs.iter().map(label).collect()
         };
-        Tab::ALL.map(|tab| label(tab, if self.area.width >= 66 { " " } else { "" }))
+        let width = |labels: &[(Tab, String)]| labels.iter().map(|(_, label)| label.len()).sum::<usize>();
+        let mut shown = Some(labels(" ")).filter(|roomy| width(roomy) <= room).unwrap_or_else(|| labels(""));
+        while let Some(open @ 1..) = shown.iter().position(|(tab, _)| *tab == self.tab)
+            && width(&shown[..=open]) > room
+        {
+            shown.remove(0);
+        }
+        shown
     }
 }
 
@@ -130,13 +195,17 @@ impl Screen for TaskPane {
 
     fn scopes(&self) -> Vec<Scope> {
         let own = match self.tab {
-            Tab::Overview | Tab::Activity => None,
+            Tab::Overview | Tab::Activity | Tab::Log | Tab::Progress | Tab::Diff => None,
             Tab::Comments => Some(Scope::Comments),
             Tab::Plans => Some(Scope::Versions),
             Tab::Links => Some(Scope::Links),
             Tab::Files => Some(Scope::Files),
         };
-        own.into_iter().chain([Scope::Task, Scope::Cards, Scope::Moving, Scope::Anywhere]).collect()
+        let running = self.card.as_ref().filter(|card| card.is_running()).map(|_| Scope::Running);
+        own.into_iter()
+            .chain(running)
+            .chain([Scope::Task, Scope::Cards, Scope::Moving, Scope::Anywhere])
+            .collect()
     }
 
     fn subject(&self) -> Option<Card> {
@@ -167,8 +236,13 @@ impl Screen for TaskPane {
 
     fn act(&mut self, action: Action, cx: &mut Context) -> Flow {
         match action {
-            Action::NextTab | Action::Right => self.step_tab(1),
-            Action::PreviousTab | Action::Left => self.step_tab(Tab::ALL.len() - 1),
+            Action::NextTab | Action::Right | Action::PreviousTab | Action::Left
+                if self.tabs.is_empty() && self.fault.is_none() =>
+            {
+                return Flow::Wait;
+            }
+            Action::NextTab | Action::Right => self.step_tab(true),
+            Action::PreviousTab | Action::Left => self.step_tab(false),
             Action::NextTask | Action::PreviousTask => {
                 let from = self.number;
                 cx.later(move |app| {
@@ -190,6 +264,9 @@ impl Screen for TaskPane {
                     Tab::Links => self.links.act(action, cx),
                     Tab::Files => self.files.act(action, cx),
                     Tab::Activity => self.activity.act(action, cx),
+                    Tab::Log => self.log.list.act(action, cx),
+                    Tab::Progress => self.progress.act(action, cx),
+                    Tab::Diff => self.diff.list.act(action, cx),
                 };
             }
         }
@@ -204,8 +281,7 @@ impl Screen for TaskPane {
                 right += label.len();
                 usize::from(event.column) < right
             };
-            self.tab =
-                Tab::ALL.into_iter().zip(self.tab_labels()).find(reaches).map_or(self.tab, |(tab, _)| tab);
+            self.tab = self.tab_labels().into_iter().find(reaches).map_or(self.tab, |(tab, _)| tab);
             return Flow::Done;
         }
         let opens = match self.tab {
@@ -214,6 +290,9 @@ impl Screen for TaskPane {
             Tab::Links => self.links.list.point(event, cx),
             Tab::Files => self.files.list.point(event, cx),
             Tab::Activity => self.activity.list.point(event, cx),
+            Tab::Log => self.log.list.point(event, cx),
+            Tab::Progress => self.progress.point(event, cx),
+            Tab::Diff => self.diff.list.point(event, cx),
             Tab::Plans => {
                 self.plans.point(event, cx);
                 false
@@ -232,6 +311,38 @@ impl Screen for TaskPane {
             Tab::Links => self.links.list.arrange(content, cx),
             Tab::Files => self.files.list.arrange(content, cx),
             Tab::Activity => self.activity.list.arrange(content, cx),
+            Tab::Log => {
+                let heading = self.log.heading(cx.canvas(content.width.saturating_sub(2)));
+                self.log.list.arrange(split_top(content, rows(heading.len())).1, cx);
+            }
+            Tab::Progress => self.progress.arrange(content, cx),
+            Tab::Diff => self.diff.list.arrange(content, cx),
+        }
+    }
+
+    fn arranged(&mut self, cx: &mut Context) {
+        let number = self.number;
+        if self.tab == Tab::Log
+            && let Some((run, request)) = self.log.due()
+        {
+            let asked = (run, request.after);
+            cx.read_with(
+                |handle, caller| handle.read(caller, request),
+                move |app, log| {
+                    app.with(|pane: &mut Self, cx| pane.log.receive(asked, log.as_ref().ok(), cx))
+                },
+            );
+        }
+        if self.tab == Tab::Diff && self.diff.is_due(cx.now) {
+            diff::load(self.diff.branches.clone(), cx, move |app, parts| {
+                let mut parts = Some(parts);
+                app.with(|pane: &mut Self, _| {
+                    parts
+                        .take_if(|_| pane.number == number)
+                        .into_iter()
+                        .for_each(|parts| pane.diff.list.set(parts))
+                });
+            });
         }
     }
 
@@ -253,8 +364,7 @@ impl Screen for TaskPane {
                 cx.theme.style(Tone::Muted)
             }
         };
-        let tabs: Line =
-            Tab::ALL.into_iter().zip(self.tab_labels()).map(|(tab, label)| span(label, style(tab))).collect();
+        let tabs: Line = self.tab_labels().into_iter().map(|(tab, label)| span(label, style(tab))).collect();
         let key = Some(cx.theme.muted(format!("{} › ", cx.key(Action::NextTab))))
             .filter(|key| tabs.width() + key.width() < inner.width.into());
         put([spread(tabs, key.unwrap_or_default(), inner.width.into())], inner, buffer);
@@ -265,6 +375,13 @@ impl Screen for TaskPane {
             Tab::Links => self.links.list.draw(buffer, cx),
             Tab::Files => self.files.list.draw(buffer, cx),
             Tab::Activity => self.activity.list.draw(buffer, cx),
+            Tab::Log => {
+                let content = split_top(inner, 2).1.inner(Margin::new(1, 0));
+                put(self.log.heading(cx.canvas(content.width)), content, buffer);
+                self.log.list.draw(buffer, cx);
+            }
+            Tab::Progress => self.progress.draw(buffer, cx),
+            Tab::Diff => self.diff.list.draw(buffer, cx),
         }
     }
 }

@@ -3,8 +3,8 @@
 use super::comments::Remark;
 use crate::{
     model::{
-        Comment, Criterion, Entity, Event, EventAction, Relation, Task, Version, hours_and_minutes,
-        text::count,
+        Attention, Branch, Comment, Criterion, Entity, Event, EventAction, Relation, Task, Version,
+        hours_and_minutes, text::count,
     },
     ops::task::{PlanHistory, Tree},
     render::{
@@ -14,10 +14,36 @@ use crate::{
     tui::widgets::{Linked, Prose, Row},
 };
 
+/// How the work on a task stands.
+#[derive(PartialEq)]
+pub(super) struct Work {
+    pub branches: Vec<Branch>,
+    pub attention: Option<Attention>,
+    pub seconds: u64,
+}
+
+impl Work {
+    fn fields(&self, canvas: Canvas) -> Vec<Line> {
+        let attention = self.attention.iter().map(|attention| match attention {
+            Attention::Running(run) => {
+                ("Running", format!("{} on {}, attempt {}", run.agent, run.host, run.attempt))
+            }
+            Attention::Held(reason) => ("Runner", reason.clone()),
+        });
+        let branches = self.branches.iter().take(1).map(|branch| ("Branch", branch.name.clone()));
+        let time = (self.seconds > 0).then(|| ("Time", hours_and_minutes(self.seconds)));
+        attention
+            .chain(branches)
+            .chain(time)
+            .flat_map(|(name, value)| canvas.field(name, &[plain(value)]))
+            .collect()
+    }
+}
+
 #[derive(PartialEq)]
 pub(super) enum Part {
-    /// The task without its description, and the seconds that are logged on it.
-    Head(Box<Task>, u64),
+    /// The task without its description.
+    Head(Box<Task>, Work),
     Criterion(Criterion),
     Prose(Prose),
     Heading(String),
@@ -30,7 +56,7 @@ impl Row for Part {
     fn lines(&self, canvas: Canvas) -> Vec<Line> {
         match self {
             Self::Criterion(one) => canvas.criterion(one),
-            Self::Head(task, seconds) => {
+            Self::Head(task, work) => {
                 const LINKS: usize = 4;
                 let links = task.links.iter().take(LINKS).flat_map(|link| {
                     canvas.field(
@@ -51,11 +77,7 @@ impl Row for Part {
                         .flat_map(|summary| canvas.text(summary).into_iter().chain([Line::default()]))
                         .collect(),
                     canvas.fields(task),
-                    if *seconds > 0 {
-                        canvas.field("Time", &[plain(hours_and_minutes(*seconds))])
-                    } else {
-                        Vec::new()
-                    },
+                    work.fields(canvas),
                     links.collect(),
                     more.unwrap_or_default(),
                     vec![Line::default()],
@@ -84,13 +106,13 @@ impl Row for Part {
 pub(super) fn parts(
     mut task: Task,
     criteria: Vec<Criterion>,
-    seconds: u64,
+    work: Work,
     plans: &[PlanHistory],
     comments: &[Comment],
 ) -> Vec<Part> {
     const LATEST: usize = 5;
     let description = std::mem::take(&mut task.description);
-    let mut parts = vec![Part::Head(Box::new(task), seconds)];
+    let mut parts = vec![Part::Head(Box::new(task), work)];
     parts.extend(
         Prose::markdown(if description.trim().is_empty() { "*No description.*" } else { &description })
             .map(Part::Prose),

@@ -1,5 +1,6 @@
 //! Actions on tasks: on the open one, or else on the marked cards or the selected one.
 
+mod agent;
 mod forms;
 mod pickers;
 
@@ -73,6 +74,8 @@ pub(super) fn act(app: &mut App, action: Action) -> Flow {
                 .map_or(first.number, |card| card.number);
             forms::edit(selected, action == Action::EditOutside, cx);
         }
+        Action::HandToAgent => agent::hand_over(cards, app.board.runners(), cx),
+        Action::StopAgent => agent::stop(cards, cx),
         Action::Comment => forms::comment(cards, cx),
         Action::Due => forms::due_date(cards, cx),
         Action::Status => pickers::status(cards, cx),

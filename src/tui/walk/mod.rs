@@ -12,13 +12,14 @@ use ratatui::{
     layout::{Rect, Size},
 };
 
-use self::{picture::Pictures, sheet::Part};
+use self::{picture::Pictures, sheet::Part, verdicts::Acceptance};
 use super::{
     App,
     action::{Action, Scope},
     context::Context,
     screen::{Flow, Placement, Screen},
-    task::{TaskPane, open_outside},
+    screens::Reader,
+    task::{TaskPane, diff, open_outside},
     widgets::{List, frame, inside, put, rows, split_left, split_top},
 };
 use crate::{
@@ -157,7 +158,7 @@ impl WalkScreen {
     }
 
     fn judge(&mut self, action: Action, cx: &mut Context) -> Flow {
-        let Some(Stop { report, .. }) = &self.stop else { return Flow::Pass };
+        let Some(Stop { report, branches, .. }) = &self.stop else { return Flow::Pass };
         // No verdict is given on a criterion that is out of sight.
         if self.is_zoomed && matches!(action, Action::Pass | Action::Fail) {
             self.is_zoomed = false;
@@ -171,7 +172,20 @@ impl WalkScreen {
                 cx.key(Action::Accept),
                 cx.key(Action::Reject)
             )),
-            (Action::Accept, _) => verdicts::accept(report.number, &report.criteria, self.seen.clone(), cx),
+            (Action::Accept, _) => verdicts::accept(
+                Acceptance { task: report.number, branches: branches.clone(), seen: self.seen.clone() },
+                &report.criteria,
+                cx,
+            ),
+            (Action::Diff, _) if branches.is_empty() => cx.say("It has no branch"),
+            (Action::Diff, _) => {
+                let title = format!("What {} changes", report.number);
+                cx.awaited += 1;
+                diff::load(branches.clone(), cx, |app, parts| {
+                    app.cx.awaited -= 1;
+                    app.open(Reader::new(title, parts));
+                });
+            }
             (Action::Reject, _) => verdicts::reject(report.number, &report.criteria, self.seen.clone(), cx),
             (Action::Open, _) => cx.open(TaskPane::new(report.number)),
             (Action::Left | Action::Right, _) => self.pictures.step(action == Action::Right),

@@ -68,10 +68,11 @@ pub(super) fn parts(stop: &Stop, canvas: Canvas) -> Vec<Part> {
     let title = Line::from(span(&task.title, Style::new().bold()));
     let summary = task.submission.as_ref().map_or(UNSAID, |submission| &submission.summary);
     let mut prose = Vec::new();
-    let branch = task.submission.iter().filter(|submission| !submission.branch.is_empty());
-    let branch = branch.flat_map(|submission| {
-        [theme.muted("branch "), theme.span(Tone::Accent, &submission.branch), plain("  ")]
-    });
+    let submitted =
+        task.submission.as_ref().map(|submission| &submission.branch).filter(|name| !name.is_empty());
+    let branch = stop.branches.first().map(|branch| &branch.name).or(submitted).into_iter();
+    let branch =
+        branch.flat_map(|name| [theme.muted("branch "), theme.span(Tone::Accent, name), plain("  ")]);
     let check = task.receipts.iter().rfind(|filed| !filed.receipt.decision).map(|filed| {
         canvas
             .report_heading(

@@ -2,8 +2,12 @@
 
 use super::WalkScreen;
 use crate::{
-    model::{Criterion, ErrorCode, Result, Task, TaskNumber, Verdict, text::count},
-    ops::delivery::{Accept, MarkCriterion, Reject, Seen},
+    agents::repo,
+    model::{Branch, Criterion, ErrorCode, Result, Task, TaskNumber, Verdict, text::count},
+    ops::{
+        delivery::{MarkCriterion, Reject, Seen},
+        work::Complete,
+    },
     tui::{
         App,
         context::Context,
@@ -74,14 +78,58 @@ fn marked(criteria: &[Criterion], verdict: Option<Verdict>) -> usize {
     criteria.iter().filter(|one| one.mark.as_ref().map(|mark| mark.judgement.verdict) == verdict).count()
 }
 
-pub(super) fn accept(task: TaskNumber, criteria: &[Criterion], seen: Option<Seen>, cx: &mut Context) {
-    let send = move |cx: &mut Context| {
-        let accept = Accept { task: task.into(), note: String::new(), seen: seen.clone() };
-        cx.write_with(
-            |handle, caller| handle.write(caller, accept),
-            |app, reply| decided(app, reply, Verdict::Pass),
+#[derive(Clone)]
+pub(super) struct Acceptance {
+    pub task: TaskNumber,
+    pub branches: Vec<Branch>,
+    pub seen: Option<Seen>,
+}
+
+impl Acceptance {
+    /// Offers the merge first, if there is something to merge.
+    fn offer(self, cx: &mut Context) {
+        if self.branches.is_empty() {
+            return self.send(false, cx);
+        }
+        let (home, branches) = (cx.home.clone(), self.branches.clone());
+        cx.prepare_with(
+            move |_, _| repo::unmerged(&home, &branches),
+            |app, unmerged| {
+                let Some((_, base)) = unmerged.first() else { return self.send(false, &mut app.cx) };
+                let choices = [
+                    Choice::new("merge", format!("Merge it into {base}, and accept")),
+                    Choice::new("accept", "Only accept it"),
+                ];
+                let title = format!("{} has a branch that is not merged", self.task);
+                app.open(Picker::new(title, choices, move |app, answer| {
+                    self.clone().send(answer == "merge", &mut app.cx)
+                }));
+            },
         );
-    };
+    }
+
+    fn send(self, merge: bool, cx: &mut Context) {
+        let task = self.task;
+        let (home, closing) = (
+            cx.home.clone(),
+            Complete { task: task.into(), note: String::new(), seen: self.seen, dry_run: false },
+        );
+        cx.write_with(
+            move |handle, caller| repo::complete(handle, caller, &home, closing, merge),
+            move |app, reply| {
+                let merged = reply.as_ref().ok().and_then(|completed| completed.merged.first().cloned());
+                decided(app, reply.map(|completed| completed.task), Verdict::Pass);
+                // Undo would reopen the task, but not take the merge back, so it is not offered.
+                merged.into_iter().for_each(|merged| {
+                    app.cx.say(format!("Accepted {task}, and merged it into {}", merged.base))
+                });
+            },
+        );
+    }
+}
+
+pub(super) fn accept(acceptance: Acceptance, criteria: &[Criterion], cx: &mut Context) {
+    let task = acceptance.task;
     let doubts = [
         (marked(criteria, Some(Verdict::Fail)), "failed criterion"),
         (marked(criteria, None), "unchecked criterion"),
@@ -92,7 +140,7 @@ pub(super) fn accept(task: TaskNumber, criteria: &[Criterion], seen: Option<Seen
         .map(|(number, noun)| count(number, noun))
         .collect();
     if doubts.is_empty() {
-        return send(cx);
+        return acceptance.offer(cx);
     }
     let choices = [
         Choice::new("no", "No, go on testing"),
@@ -100,7 +148,7 @@ pub(super) fn accept(task: TaskNumber, criteria: &[Criterion], seen: Option<Seen
     ];
     cx.open(Picker::new(format!("Accept with {}?", doubts.join(" and ")), choices, move |app, answer| {
         if answer == "yes" {
-            send(&mut app.cx);
+            acceptance.clone().offer(&mut app.cx);
         }
     }));
 }

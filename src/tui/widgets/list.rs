@@ -80,6 +80,18 @@ impl<R: Row> List<R> {
         self.set(rows);
     }
 
+    /// Adds rows that cannot be selected, and drops the first ones if there are then more than `most`.
+    pub fn append(&mut self, rows: impl IntoIterator<Item = R>, most: usize) {
+        self.rows.extend(rows.into_iter().map(|row| (row, OnceCell::new())));
+        let dropped = self.rows.drain(..self.rows.len().saturating_sub(most)).len();
+        self.top = self.top.0.checked_sub(dropped).map_or((0, 0), |row| (row, self.top.1));
+    }
+
+    /// Whether the last line is on screen.
+    pub fn is_at_end(&self, cx: &Context) -> bool {
+        self.onwards(cx).nth(self.height()).is_none()
+    }
+
     pub fn selected(&self) -> Option<&R> {
         self.rows.get(self.selected?).map(|(row, _)| row)
     }

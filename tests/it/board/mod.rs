@@ -1,6 +1,7 @@
 //! The board in the terminal. Most tests drive the app itself over a real database, and decide
 //! when its reads and writes happen; those in `terminal` run the binary in a pseudo-terminal.
 
+mod agents;
 mod drafts;
 mod random;
 mod screens;

@@ -1,22 +1,22 @@
 //! Writing the entries of a dump: ids, numbers, authors, times and history are all kept.
 //! What is already on the board is left as it is.
 
+mod notes;
+mod work;
+
 use std::collections::HashMap;
 
 use super::{Importer, Renumbered};
 use crate::{
     model::{
-        ActorKind, Error, Id, Rank, Report, Result, Status, TaskNumber,
-        dump::{
-            AttachmentEntry, CommentEntry, DocumentEntry, Entry, EventEntry, Header, LabelEntry, MemoryEntry,
-            ProjectEntry, TaskEntry, TimeEntry,
-        },
+        Error, Id, Rank, Result, Status, TaskNumber,
+        dump::{Entry, EventEntry, Header, LabelEntry, ProjectEntry, TaskEntry},
         import::{LinkKind, LinkRecord},
         limits,
     },
     store::{
-        AttachmentRow, CommentRow, DocumentRow, EventRow, Json, Key, LAST_ROW, LabelRow, Lane, Marks,
-        MemoryRow, ProjectRow, Record, TaskRow, TaskTextRow, TimeRow, VersionRow,
+        DocumentRow, EventRow, Json, Key, LAST_ROW, LabelRow, Lane, Marks, ProjectRow, Record, TaskRow,
+        TaskTextRow,
     },
 };
 
@@ -71,6 +71,9 @@ impl Importer<'_, '_> {
             Entry::Task(task) => self.take_whole_task(*task),
             Entry::Comment(comment) => self.take_comment(*comment),
             Entry::Time(time) => self.take_time(time),
+            Entry::Progress(progress) => self.take_progress(progress),
+            Entry::Branch(branch) => self.take_branch(branch),
+            Entry::Run(run) => self.take_run(*run),
             Entry::Document(document) => self.take_document(document),
             Entry::Memory(entry) => self.take_memory_entry(entry),
             Entry::Attachment(attachment) => self.take_attachment(attachment),
@@ -101,6 +104,7 @@ impl Importer<'_, '_> {
             limits: column_limits,
             qa_rounds,
             judge_rounds,
+            push,
             archived_at,
             created_at,
             updated_at,
@@ -125,6 +129,7 @@ impl Importer<'_, '_> {
                     limits: Json(column_limits),
                     qa_rounds,
                     judge_rounds,
+                    push: push && self.writer.caller.is_person(),
                     archived_at,
                     created_at,
                     updated_at,
@@ -241,174 +246,6 @@ impl Importer<'_, '_> {
         self.restored.tasks.insert(entry.id, key);
         self.report.tasks += 1;
         Ok(())
-    }
-
-    fn take_comment(&mut self, entry: CommentEntry) -> Result<()> {
-        limits::text("comment", &entry.body)?;
-        let task = self.task_number(entry.task)?;
-        // One that was deleted here stays deleted.
-        let Sought::Absent(id) = self.seek(entry.id, |row: &CommentRow| Ok(row.task == task))? else {
-            return Ok(());
-        };
-        let CommentEntry { role, actor, created_at, body, report, .. } = entry;
-        match &report {
-            Some(Report::Receipt(_)) if actor.kind == ActorKind::Human => {
-                self.writer.caller.require_person("importing a person's receipt")?
-            }
-            Some(Report::Question(question)) if question.answer.is_some() => {
-                self.writer.caller.require_person("importing a person's answer")?
-            }
-            _ => {}
-        }
-        let is_open_question = report.as_ref().is_some_and(Report::is_open_question);
-        let row = CommentRow {
-            key: Key::NEW,
-            id,
-            live: true,
-            task,
-            role,
-            is_open_question,
-            actor,
-            created_at,
-            report: report.map(Json),
-            body,
-        };
-        self.report.comments += 1;
-        let row = self.writer.create_under(Some(task), row)?;
-        self.writer.comment_changed(&row)
-    }
-
-    fn take_time(&mut self, entry: TimeEntry) -> Result<()> {
-        limits::short("note", &entry.note)?;
-        let task = self.task_number(entry.task)?;
-        let Sought::Absent(id) = self.seek(entry.id, |row: &TimeRow| Ok(row.task == task))? else {
-            return Ok(());
-        };
-        let TimeEntry { seconds, note, actor, created_at, .. } = entry;
-        self.writer
-            .create_under(
-                Some(task),
-                TimeRow { key: Key::NEW, id, live: true, task, seconds, actor, created_at, note },
-            )
-            .map(drop)
-    }
-
-    fn take_document(&mut self, entry: DocumentEntry) -> Result<()> {
-        entry.versions.iter().try_for_each(|version| {
-            limits::text("text", &version.body).and(limits::short("title", &version.title))
-        })?;
-        let current_version = u32::try_from(entry.versions.len()).ok().filter(|count| *count > 0);
-        let current_version =
-            current_version.ok_or_else(|| Error::invalid("it has no version", "export again"))?;
-        let task = entry.task.map(|task| self.task_number(task)).transpose()?;
-        let project =
-            task.map_or_else(|| self.project_key(entry.project), |task| Ok(self.writer.task(task)?.project))?;
-        let document = match self
-            .seek(entry.id, |row: &DocumentRow| Ok(row.task == task && (row.live || task.is_some())))?
-        {
-            Sought::Present(document) => document.key,
-            Sought::Absent(id) => {
-                let DocumentEntry { source, actor, created_at, updated_at, versions, .. } = entry;
-                let row = DocumentRow {
-                    key: Key::NEW,
-                    id,
-                    live: true,
-                    project,
-                    task,
-                    current_version,
-                    source,
-                    actor,
-                    created_at,
-                    updated_at,
-                };
-                let document = self.writer.create_under(task, row)?.key;
-                for (version, old) in (1..).zip(versions) {
-                    let Sought::Absent(id) = self.seek(old.id, |_: &VersionRow| Ok(false))? else { continue };
-                    let (actor, created_at, title, change_note, body) =
-                        (old.actor, old.created_at, old.title, old.change_note, old.body);
-                    self.writer.create_under(
-                        task,
-                        VersionRow {
-                            key: Key::NEW,
-                            id,
-                            live: true,
-                            document,
-                            version,
-                            actor,
-                            created_at,
-                            title,
-                            change_note,
-                            body,
-                        },
-                    )?;
-                }
-                *if task.is_some() { &mut self.report.plans } else { &mut self.report.docs } += 1;
-                document
-            }
-        };
-        self.restored.docs.extend(task.is_none().then_some((entry.id, document)));
-        Ok(())
-    }
-
-    fn take_memory_entry(&mut self, entry: MemoryEntry) -> Result<()> {
-        limits::text("memory entry", &entry.body)?;
-        let project = self.project_key(entry.project)?;
-        let same_theme = entry
-            .key
-            .as_deref()
-            .map(|theme| self.writer.store.memory_on_theme(project, theme))
-            .transpose()?
-            .flatten();
-        let (Sought::Absent(id), None) = (self.seek(entry.id, |row: &MemoryRow| Ok(row.live))?, same_theme)
-        else {
-            return Ok(());
-        };
-        let MemoryEntry { key: theme, tags, body, actor, created_at, updated_at, .. } = entry;
-        self.report.memory += 1;
-        self.writer
-            .create(MemoryRow {
-                key: Key::NEW,
-                id,
-                live: true,
-                project,
-                theme,
-                tags,
-                actor,
-                created_at,
-                updated_at,
-                body,
-            })
-            .map(drop)
-    }
-
-    fn take_attachment(&mut self, entry: AttachmentEntry) -> Result<()> {
-        limits::ATTACHMENT.check("the attachment", entry.data.0.len() as u64)?;
-        let doc = self.restored.docs.get(&entry.owner).copied();
-        let task = doc.is_none().then(|| self.task_number(entry.owner)).transpose()?;
-        let Sought::Absent(id) =
-            self.seek(entry.id, |row: &AttachmentRow| Ok((row.task, row.doc) == (task, doc)))?
-        else {
-            return Ok(());
-        };
-        let AttachmentEntry { name, mime_type, actor, created_at, data, .. } = entry;
-        let size = data.0.len().try_into().unwrap_or(u32::MAX);
-        let row = self.writer.create_under(
-            task,
-            AttachmentRow {
-                key: Key::NEW,
-                id,
-                live: true,
-                task,
-                doc,
-                name,
-                mime_type,
-                size,
-                actor,
-                created_at,
-            },
-        )?;
-        self.report.attachments += 1;
-        self.writer.store.write_contents(&row, &mut data.0.as_slice())
     }
 
     fn take_event(&mut self, entry: EventEntry) -> Result<()> {

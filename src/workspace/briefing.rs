@@ -1,0 +1,58 @@
+//! What a checkout was prepared for. It is kept in that checkout's own git folder, so it is never
+//! committed, and no other worktree sees it.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Existing, checkout_holding, write_whole};
+use crate::model::{Error, Id, Result, TaskNumber};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Work,
+    Review,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Briefing {
+    pub database: PathBuf,
+    pub task: TaskNumber,
+    pub task_id: Id,
+    pub phase: Phase,
+    /// The `BACKLOG_RUN` of the agent that it is for.
+    pub claim: String,
+    pub prompt_file: String,
+    /// The prompt as we wrote it, to tell whether it has been edited.
+    pub prompt: String,
+    /// The conversation that the stop hook holds, once that is known.
+    pub session: Option<String>,
+    /// How often the stop hook may still send that conversation back.
+    pub iterations_left: u32,
+}
+
+impl Briefing {
+    pub const FILE: &str = "backlog-briefing.json";
+
+    /// One that cannot be read counts as none: it holds nothing that a new launch does not make again.
+    pub fn load(git_dir: &Path) -> Option<Self> {
+        serde_json::from_slice(&std::fs::read(git_dir.join(Self::FILE)).ok()?).ok()
+    }
+
+    pub fn here() -> Option<Self> {
+        Self::load(&checkout_holding(&std::env::current_dir().ok()?)?.1)
+    }
+
+    pub fn save(&self, git_dir: &Path) -> Result<()> {
+        let path = git_dir.join(Self::FILE);
+        write_whole(&path, Existing::Replace, |file| {
+            serde_json::to_writer(file, self)
+                .map_err(|cause| Error::io(format_args!("write {}", path.display()), &cause.into()))
+        })
+    }
+
+    pub(super) fn claim_on(self, database: &Path) -> Option<String> {
+        (self.database == database).then_some(self.claim)
+    }
+}
