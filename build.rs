@@ -2,6 +2,8 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // They are embedded as a folder, in which cargo would not notice a change.
+    println!("cargo::rerun-if-changed=skills");
     let is = |name, value| std::env::var(name).is_ok_and(|found| found == value);
     if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !cfg_has_static_runtime() {
         // At a fixed address, the loader has no 20,000 pointers to patch at every start. The

@@ -54,6 +54,7 @@ async def exercise(client, home):
     await call("progress_save", task_id=ref, next="Submit it", body="Both criteria pass")
     assert "Next: Submit it" in json.dumps(await call("context", id=ref))
     assert (await call("task_submit", id=ref, summary="Logins last."))["status"] == "review"
+    assert (await call("assessment_add", skill="task-cycle", goal="yes", reason="It passed", task_id=ref))["ref"] == ref
     other = (await call("task_create", title="Send mail"))["ref"]
     assert (await call("task_move", id=other, status="doing"))["status"] == "doing"
     await call("ask_task_question", task_id=other, question="From which address?", options=["shop@", "hello@"])

@@ -168,6 +168,15 @@ def hooks_hold_only_the_tasks_agent(shop_with, agent):
         assert shop.json("task show 1")["status"] == "doing"
 
 
+def takes_the_plugin(shop_with, agent):
+    if agent != "claude":
+        return
+    root, shop = Path(__file__).resolve().parent.parent, shop_with(["Done."])
+    shop.shell(f"claude plugin validate {root} && claude -p '/backlog:task-cycle 1' --plugin-dir {root}")
+    (request,) = Model.requests
+    assert "Every report has two readers" in request and "backlog:backlog-loop" in request and "task_submit" in request
+
+
 server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Model)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 with tempfile.TemporaryDirectory(dir=BINARY.parent) as scratch:
@@ -175,6 +184,6 @@ with tempfile.TemporaryDirectory(dir=BINARY.parent) as scratch:
         return Shop(tempfile.mkdtemp(dir=scratch), f"http://127.0.0.1:{server.server_port}", steps)
 
     for agent in sys.argv[2:] or ["claude", "codex", "opencode"]:
-        for trial in [delivers, pauses, bypasses_nothing, hooks_hold_only_the_tasks_agent]:
+        for trial in [delivers, pauses, bypasses_nothing, hooks_hold_only_the_tasks_agent, takes_the_plugin]:
             trial(shop_with, agent)
         print(f"{agent}: passed")

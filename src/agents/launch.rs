@@ -13,7 +13,7 @@ use super::{
     Agent, EditedPrompt,
     presets::Errand,
     prompt::{self, Setting},
-    repo::{Condition, Repository, Worktree, in_main_checkout, missing_groundwork},
+    repo::{Condition, Repository, Worktree, in_persons_checkout, missing_groundwork},
     station::{Posting, brief, edited_prompt},
 };
 use crate::{
@@ -183,8 +183,8 @@ pub fn launch(
                 existing.as_ref(),
                 &assignment.task,
             )?);
-        } else if let Some(main) = existing.as_ref().filter(|existing| !existing.is_linked()) {
-            return Err(in_main_checkout(&branch.name, &main.path));
+        } else if let Some(main) = existing.as_ref().filter(|existing| !existing.is_own) {
+            return Err(in_persons_checkout(&branch.name, &main.path));
         }
         if_edited = order.about_prompt(present.as_ref().or(existing.as_ref()))?;
     }
@@ -241,7 +241,7 @@ fn present_checkout(
         let message = format!("{} has a worktree, {}", task.number, elsewhere.path.display());
         return Err(Error::conflict(message, format!("work there, with `backlog launch {}`", task.number)));
     }
-    if let Some(other) = Briefing::load(&present.git_dir).filter(|briefing| briefing.task_id != task.id)
+    if let Some(other) = Briefing::in_force(&present.git_dir).filter(|briefing| briefing.task_id != task.id)
         && let Ok(held) = handle.read(caller, GetAssignment { task: TaskRef::Id(other.task_id) })
         && held.claim == Some(other.claim)
     {
@@ -335,7 +335,7 @@ impl LaunchOrder<'_> {
             database: &self.workspace.database,
             worktrees,
             condition: &checkout.condition,
-            is_unattended: false,
+            skill: None,
         };
         let (prompt_file, remarks) =
             brief(own, Posting { prompt: prompt::write(posting.phase, &setting), ..posting })?;
@@ -349,6 +349,7 @@ impl LaunchOrder<'_> {
             worktrees,
             prompt_file,
             cost_limit: None,
+            skill: None,
         };
         let start = Start {
             checkout,

@@ -1,4 +1,4 @@
-//! Putting coding agents to work on this machine: worktrees, prompts, hooks and the runner.
+//! Putting coding agents to work on this machine: worktrees, prompts, hooks, skills and the runner.
 //!
 //! Every command that is run from here comes from the user's own config or command line. The board
 //! and the repositories are the agents' to write, so nothing in them is ever run.
@@ -11,6 +11,7 @@ mod processes;
 mod prompt;
 pub mod repo;
 pub mod runner;
+pub mod skills;
 mod station;
 mod stream;
 
@@ -30,6 +31,13 @@ fn own_program() -> Result<PathBuf> {
 /// Whether `backlog`, as a command, is this very program.
 fn is_on_path(program: &std::path::Path) -> bool {
     which::which("backlog").is_ok_and(|found| found.canonicalize().ok() == program.canonicalize().ok())
+}
+
+/// What another program should run to get this one.
+fn own_command() -> Result<String> {
+    own_program().map(|program| {
+        if is_on_path(&program) { "backlog".to_owned() } else { program.to_string_lossy().into_owned() }
+    })
 }
 
 /// The words as a shell would have to be given them.

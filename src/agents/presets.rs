@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{repo::Worktree, shell_words};
 use crate::{
-    model::{AGENT, Actor, ActorKind, Error, ErrorCode, Result, Task},
-    workspace::{AgentSettings, Existing, Preset, Workspace, write_whole},
+    model::{AGENT, Actor, ActorKind, Error, ErrorCode, Result, SkillName, Task},
+    workspace::{AgentSettings, Existing, Preset, Workspace, write_json},
 };
 
 /// What an agent may run without asking, besides what the user allows.
@@ -41,6 +41,7 @@ pub(super) struct Errand<'a> {
     pub worktrees: &'a [Worktree],
     pub prompt_file: &'a str,
     pub cost_limit: Option<f64>,
+    pub skill: Option<&'a SkillName>,
 }
 
 /// The variables that tie a process to its board, its task and its claim.
@@ -69,7 +70,7 @@ impl Errand<'_> {
     }
 
     fn opening(&self) -> String {
-        super::prompt::opening(self.task.number, self.prompt_file)
+        super::prompt::opening(self.task.number, self.prompt_file, self.skill)
     }
 
     fn allowed(&self) -> impl Iterator<Item = &str> {
@@ -143,7 +144,11 @@ impl Agent {
         let name = self.program_name();
         which::which(name).ok().and_then(|found| std::path::absolute(found).ok()).ok_or_else(|| {
             let hint = "install it, choose another with --agent, or give a command after --";
-            Error::new(ErrorCode::Failed, format!("the program {name} was not found"), hint)
+            Error::new(
+                ErrorCode::Failed,
+                format!("the program {name} was not found, or may not be run"),
+                hint,
+            )
         })
     }
 
@@ -239,9 +244,5 @@ fn permit_cursor(worktree: &Worktree, errand: &Errand) -> Result<()> {
     let allow = words(["Read(**)", "Write(**)"]).into_iter().chain(commands).collect();
     let settings = Settings { permissions: Permissions { allow, deny: ["Write(.cursor/**)"] } };
     worktree.ignore(FILE)?;
-    drop(crate::ops::lock_folder(&worktree.path.join(".cursor"))?);
-    write_whole(&path, Existing::Keep, |file| {
-        serde_json::to_writer_pretty(file, &settings)
-            .map_err(|cause| Error::io(format_args!("write {FILE}"), &cause.into()))
-    })
+    write_json(&path, Existing::Keep, &settings)
 }

@@ -5,9 +5,10 @@ use std::{fmt::Write, path::Path};
 use super::{
     repo::{Condition, Worktree},
     shell_words,
+    skills::Skill,
 };
 use crate::{
-    model::{TaskNumber, text},
+    model::{SkillName, TaskNumber, text},
     ops::context::Context,
     workspace::Phase,
 };
@@ -16,8 +17,9 @@ use crate::{
 pub(super) const BUDGET: usize = 16_000;
 
 /// What an agent is started with. It holds no text from the board, and nothing that a shell would act on.
-pub(super) fn opening(task: TaskNumber, file: &str) -> String {
-    format!("Read {file} and follow it. Your task is {task}.")
+pub(super) fn opening(task: TaskNumber, file: &str, skill: Option<&SkillName>) -> String {
+    let method = skill.map(|skill| format!(", using the {skill} skill")).unwrap_or_default();
+    format!("Read {file} and follow it{method}. Your task is {task}.")
 }
 
 pub(super) struct Setting<'a> {
@@ -27,8 +29,8 @@ pub(super) struct Setting<'a> {
     /// The one that the prompt goes in comes first.
     pub worktrees: &'a [Worktree],
     pub condition: &'a Condition,
-    /// No one is watching, and the runner commits what is left.
-    pub is_unattended: bool,
+    /// The skill that a runner wants followed. Only then is no one watching.
+    pub skill: Option<&'a SkillName>,
 }
 
 pub(super) fn write(phase: Phase, setting: &Setting) -> String {
@@ -70,7 +72,13 @@ fn place(setting: &Setting, base: &str) -> String {
             text::count(behind, "commit")
         ));
     }
-    if setting.is_unattended {
+    if let Some(skill) = setting.skill {
+        let way = Skill::named(skill.as_str())
+            .map(|_| format!(" Read it now with `backlog skill show {skill}`."))
+            .unwrap_or_default();
+        say(format!(
+            "**Do this task by the `{skill}` skill.**{way} Where it is more exact than this file, it decides."
+        ));
         say("No one is watching, so only what you write on the board will be seen.".to_owned());
         say("If you are not allowed to commit, leave your changes as they are. They are committed when you exit.".to_owned());
     }

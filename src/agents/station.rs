@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use super::{hooks, repo::Worktree};
 use crate::{
     model::{Error, Id, Result, Task},
-    workspace::{Briefing, Existing, Phase, Workspace, write_whole},
+    workspace::{Briefing, Existing, Phase, Workspace, write_text},
 };
 
 const PROMPT: &str = "PROMPT.md";
@@ -51,10 +51,7 @@ fn write(path: &Path, text: &str) -> Result<()> {
         fs::remove_file(path)
             .map_err(|cause| Error::io(format_args!("replace {}", path.display()), &cause))?;
     }
-    write_whole(path, Existing::Replace, |file| {
-        file.write_all(text.as_bytes())
-            .map_err(|cause| Error::io(format_args!("write {}", path.display()), &cause))
-    })
+    write_text(path, Existing::Replace, text)
 }
 
 /// Gives the prompt's name, and remarks for the user.
@@ -78,6 +75,7 @@ pub(super) fn brief(worktree: &Worktree, posting: Posting) -> Result<(&'static s
         task: task.number,
         task_id: task.id,
         phase,
+        borrowed_on: (!worktree.is_own).then(|| worktree.branch.name.clone()),
         claim,
         prompt_file: file.to_owned(),
         prompt,
@@ -85,6 +83,9 @@ pub(super) fn brief(worktree: &Worktree, posting: Posting) -> Result<(&'static s
         iterations_left: workspace.home.config.agent.iterations.unwrap_or(USUAL_ITERATIONS),
     };
     briefing.save(&worktree.git_dir)?;
+    notes.extend(
+        (!worktree.is_on_branch()).then(|| format!("the checkout is not on {}", worktree.branch.name)),
+    );
     // An agent works without the hooks too.
     notes.extend(hooks::install(worktree).err().map(|error| format!("the hooks were not set up: {error}")));
     Ok((file, notes))
@@ -92,8 +93,8 @@ pub(super) fn brief(worktree: &Worktree, posting: Posting) -> Result<(&'static s
 
 /// Takes away what `brief` put in a person's own checkout for this task, but for a prompt that they have edited.
 pub(super) fn dismiss(worktree: &Worktree, task: Id) -> Result<()> {
-    let briefing = Briefing::load(&worktree.git_dir)
-        .filter(|briefing| briefing.task_id == task && !worktree.is_linked());
+    let briefing =
+        Briefing::load(&worktree.git_dir).filter(|briefing| briefing.task_id == task && !worktree.is_own);
     let Some(briefing) = briefing else { return Ok(()) };
     if edited_prompt(worktree).is_none() {
         fs::remove_file(worktree.path.join(briefing.prompt_file)).ok();

@@ -230,6 +230,8 @@ pub(super) struct Transcript {
     pub failure: Option<String>,
     /// The first command that it was not allowed to run.
     pub denied: Option<String>,
+    /// Why what the agent left could not be committed.
+    pub uncommitted: Option<String>,
     last_plain_lines: VecDeque<String>,
 }
 

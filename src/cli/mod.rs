@@ -17,6 +17,7 @@ mod import;
 mod init;
 mod input;
 mod label;
+mod mcp;
 mod memory;
 mod output;
 mod plan;
@@ -25,6 +26,7 @@ mod project;
 mod report;
 mod search;
 mod session;
+mod skills;
 mod table;
 mod task;
 mod work;
@@ -38,7 +40,7 @@ use crate::{
     agents::{self, Place},
     model::Result,
     ops::undo::{Redo, Undo},
-    workspace::{Choices, Workspace},
+    workspace::Choices,
 };
 
 /// A kanban board in the terminal, for people and their coding agents.
@@ -129,6 +131,15 @@ enum Command {
     Run(Group<work::run::RunCommand>),
     /// Answer Claude Code's hooks
     Hook(Group<work::hook::HookCommand>),
+    /// List, read, start and check skills
+    Skill(Group<skills::skill::SkillCommand>),
+    /// Write the skills where your coding agents look for them
+    #[command(visible_alias = "install-skill")]
+    InstallSkills(skills::skill::InstallArgs),
+    /// Record how a skill did, and see how skills fare
+    Assessment(Group<skills::assessment::AssessmentCommand>),
+    /// Seed and follow a goal of several checkpoints
+    Goal(Group<skills::goal::GoalCommand>),
     /// Search tasks, comments, plans, docs and memory
     Search(search::SearchArgs),
     /// Make a task wait for others
@@ -170,7 +181,7 @@ enum Command {
     /// Check, back up and tidy a board
     Doctor(Group<doctor::DoctorCommand>),
     /// Serve the board to agents as MCP tools
-    Mcp(Group<McpCommand>),
+    Mcp(Group<mcp::McpCommand>),
     /// Print the JSON Schemas of requests and replies
     Schema(about::SchemaArgs),
     /// Print a shell's completion script
@@ -179,13 +190,6 @@ enum Command {
     Man(about::ManArgs),
     /// Print the version
     Version,
-}
-
-#[derive(Subcommand)]
-enum McpCommand {
-    /// Serve over standard input and output; without --as, the actor is ai: and the client's name
-    #[command(after_help = "Example:\n  claude mcp add backlog -- backlog mcp serve")]
-    Serve,
 }
 
 // A command with subcommands. Given none, it prints its help.
@@ -226,9 +230,9 @@ impl Cli {
             Command::Schema(args) => about::schema(&args, output),
             Command::Man(args) => about::man(&args, output),
             Command::Completion(args) => completion::script(&args, output),
-            Command::Mcp(Group { command: McpCommand::Serve }) => {
-                crate::mcp::serve(Workspace::find(choices)?)
-            }
+            Command::Mcp(group) => group.command.run(choices, output),
+            Command::Skill(group) => group.command.run(output),
+            Command::InstallSkills(args) => skills::skill::install(&args, output),
             Command::Init(args) => init::run(args, choices, output),
             Command::Profile(group) => group.command.run(output),
             Command::Demo(args) => board::demo(&args, choices, output),
@@ -267,6 +271,8 @@ impl Command {
             Self::Progress(group) => group.command.run(session),
             Self::Runner(args) => work::runner::run(args, session),
             Self::Run(group) => group.command.run(session),
+            Self::Assessment(group) => group.command.run(session),
+            Self::Goal(group) => group.command.run(session),
             Self::Search(args) => search::run(&args, session),
             Self::Dep(group) => group.command.run(session),
             Self::Plan(group) => group.command.run(session),
@@ -293,6 +299,8 @@ impl Command {
             | Self::Init(_)
             | Self::Profile(_)
             | Self::Demo(_)
+            | Self::Skill(_)
+            | Self::InstallSkills(_)
             | Self::Hook(_) => Ok(()),
         }
     }

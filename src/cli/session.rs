@@ -4,7 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use super::Output;
 use crate::{
-    agents::repo::due_pushes,
+    agents::{repo::due_pushes, runner::close_dead_runs},
     model::{Caller, Result},
     ops::{Command, Handle, Outcome, Query},
     render::{Line, task::Canvas},
@@ -85,6 +85,12 @@ impl<'a> Session<'a> {
         };
         let written = write_whole(&path, Existing::Replace, write)?;
         self.output.done(action, &format!("wrote {} to {}", what(written), path.display()))
+    }
+
+    /// So that a run whose runner has died is not taken for a live one. Whatever goes wrong, the command goes on.
+    pub fn close_dead_runs(&mut self) {
+        let home = self.workspace.home.clone();
+        self.handle().and_then(|(handle, caller)| close_dead_runs(handle, caller, &home, None)).ok();
     }
 
     /// Pushes what the command has made due. The command has succeeded even if that fails.

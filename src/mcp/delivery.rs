@@ -5,11 +5,11 @@ use serde::Deserialize;
 
 use super::tool::{Board, Tool, reply};
 use crate::{
-    model::{CommandRun, Error, Result, Role, Submission, TaskRef, Verdict},
+    model::{Achieved, CommandRun, Error, Result, Role, SkillName, Submission, TaskRef, Verdict},
     ops::delivery::{
         AddCriterion, AskQuestion, CheckCriteria, Failure, HandOff, ListCriteria, LogTime, ShowInbox, Submit,
     },
-    ops::work::SaveProgress,
+    ops::{assessment::AddAssessment, work::SaveProgress},
     transfer::receipt::{Enclosure, ReceiptDraft},
     workspace::current_branch,
 };
@@ -81,6 +81,21 @@ pub(super) fn tools() -> Vec<Tool> {
             "Save where you are, to resume from context after compaction.",
             |board, Reached { task_id, next, body }| {
                 board.apply(SaveProgress { task: task_id, next, body: body.unwrap_or_default() })
+            },
+        ),
+        Tool::writing(
+            "assessment_add",
+            "Record how following a skill went. Each follow-up becomes a task.",
+            |board, verdict: Assess| {
+                board.apply(AddAssessment {
+                    skill: verdict.skill,
+                    goal: verdict.goal,
+                    reason: verdict.reason,
+                    task: verdict.task_id,
+                    surprises: verdict.surprises.unwrap_or_default(),
+                    follow_ups: verdict.follow_ups.unwrap_or_default(),
+                    critiques: verdict.critiques.unwrap_or_default(),
+                })
             },
         ),
         Tool::reading("inbox", "What waits for a person, longest first.", |board, In { project }| {
@@ -222,4 +237,16 @@ struct Reached {
     next: String,
     /// What is done, files changed, test status
     body: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Assess {
+    skill: SkillName,
+    goal: Achieved,
+    reason: String,
+    task_id: Option<TaskRef>,
+    surprises: Option<Vec<String>>,
+    follow_ups: Option<Vec<String>>,
+    critiques: Option<Vec<String>>,
 }

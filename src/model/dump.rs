@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, Alias, CloseBy, ColumnLimits, Entity, EventAction, EventDetail, Id, Mark, Priority, Report, Role,
-    RunOutcome, Status, Tags, TaskType, Timestamp,
+    Achieved, Actor, Alias, CloseBy, ColumnLimits, Entity, EventAction, EventDetail, GoalPart, Id, Mark,
+    Priority, Report, Role, RunOutcome, SkillName, Status, Tags, TaskType, Timestamp,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,7 @@ pub enum Entry {
     Progress(ProgressEntry),
     Branch(BranchEntry),
     Run(Box<RunEntry>),
+    Assessment(Box<AssessmentEntry>),
     Document(DocumentEntry),
     Memory(MemoryEntry),
     Attachment(AttachmentEntry),
@@ -99,6 +100,8 @@ pub struct TaskEntry {
     pub external_ref: String,
     pub project_path: String,
     pub key: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<GoalPart>,
     pub extra: BTreeMap<String, serde_json::Value>,
 }
 
@@ -149,6 +152,7 @@ pub struct RunEntry {
     pub runner: Id,
     pub actor: Actor,
     pub agent: String,
+    pub skill: SkillName,
     pub host: String,
     pub cycle: u32,
     pub attempt: u32,
@@ -163,6 +167,22 @@ pub struct RunEntry {
     pub action: String,
     pub reason: String,
     pub log: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AssessmentEntry {
+    pub id: Id,
+    pub project: Id,
+    pub task: Option<Id>,
+    pub run: Option<Id>,
+    pub skill: SkillName,
+    pub goal: Achieved,
+    pub reason: String,
+    pub surprises: Vec<String>,
+    pub critiques: Vec<String>,
+    pub follow_ups: Vec<Id>,
+    pub actor: Actor,
+    pub created_at: Timestamp,
 }
 
 /// A plan if it has a task, else a doc.

@@ -18,6 +18,7 @@ keywords! {
         Time = "time",
         Progress = "progress",
         Run = "run",
+        Assessment = "assessment",
         Workspace = "workspace",
     }
 }

@@ -10,6 +10,7 @@ mod document;
 pub mod dump;
 mod error;
 mod event;
+mod goal;
 pub mod graph;
 mod id;
 pub mod import;
@@ -23,6 +24,7 @@ mod report;
 pub mod rules;
 mod run;
 pub mod search;
+mod skill;
 mod span;
 mod status;
 mod task;
@@ -38,6 +40,7 @@ pub use comment::{Comment, Role};
 pub use document::{Doc, DocumentKind, Plan, Version};
 pub use error::{Clash, Error, ErrorCode, Result};
 pub use event::{Entity, Event, EventAction, EventDetail};
+pub use goal::{CheckpointPlan, Errand, GoalPart, GoalPlan, GoalRole, Measure};
 pub use id::{Id, TaskNumber, TaskRef};
 pub use keyword::Clearable;
 pub(crate) use keyword::keywords;
@@ -52,6 +55,7 @@ pub use report::{
 pub use run::{
     AGENT, ATTEMPTS, Attention, FENCE, HEARTBEAT, Hold, LEASE, Run, RunOutcome, Runner, RunnerState,
 };
+pub use skill::{Achieved, Assessment, SkillName, Theme};
 pub use span::{TimeSpan, hours_and_minutes, rough};
 pub use status::{Priority, Status, TaskType};
 pub use task::{Card, Link, NEEDS_TRIAGE, Relation, Task, TaskSort, Wait};

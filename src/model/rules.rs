@@ -1,7 +1,7 @@
 //! What an agent may do to a task. Each rule judges the result of a write, not the command that
 //! made it, so that no other route (archive, delete, import, undo) leads around it.
 
-use super::{Actor, Caller, CloseBy, Error, Result, Status, TaskNumber};
+use super::{Actor, Caller, CloseBy, Error, Result, Role, Status, TaskNumber};
 
 /// The facts about a task that the rules look at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,8 +34,8 @@ impl Standing {
 /// What a task's receipts and questions say about closing it.
 #[derive(Debug, Clone, Copy)]
 pub struct Checks {
-    /// It has a passing Judge receipt on its present criteria.
-    pub is_approved: bool,
+    /// The passing receipt that it lacks under the rule `judge`.
+    pub lacks: Option<Role>,
     /// Why the work is plainly not finished.
     pub loose_end: Option<&'static str>,
 }
@@ -68,11 +68,13 @@ pub fn judge(
     if !closes {
         return Ok(());
     }
-    let Checks { is_approved, loose_end } = checks()?;
+    let Checks { lacks, loose_end } = checks()?;
     let reason = match close_by {
         CloseBy::Human => "in this project only people close tasks",
         _ if before.reviewed => "it has been in To test",
-        CloseBy::Judge if !is_approved => "it has no passing Judge receipt on its present criteria",
+        CloseBy::Judge if lacks == Some(Role::Scout) => "it has no passing Scout receipt",
+        CloseBy::Judge if lacks == Some(Role::Worker) => "it has no passing Worker receipt",
+        CloseBy::Judge if lacks.is_some() => "it has no passing Judge receipt on its present criteria",
         CloseBy::Unreviewed if before.started_in_run => "an agent run started it",
         _ => match loose_end {
             Some(reason) => reason,

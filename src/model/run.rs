@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Alias, Id, TaskNumber, Timestamp, keyword::keywords};
+use super::{Actor, Alias, Id, SkillName, TaskNumber, Timestamp, keyword::keywords};
 
 /// The assignee that hands a task to a runner.
 pub const AGENT: &str = "agent";
@@ -48,6 +48,11 @@ impl RunOutcome {
         if self == Self::Running { Self::Lost } else { self }
     }
 
+    /// Whether an agent worked, and ended by itself.
+    pub fn had_its_chance(self) -> bool {
+        matches!(self, Self::Delivered | Self::HandedOff | Self::Unfinished)
+    }
+
     pub fn words(self) -> String {
         self.as_str().replace('_', " ")
     }
@@ -63,6 +68,8 @@ pub struct Run {
     pub actor: Actor,
     /// The preset or the program.
     pub agent: String,
+    /// The one that the agent was told to follow.
+    pub skill: SkillName,
     pub host: String,
     /// Counted since a person last sent the task back or unblocked it.
     pub attempt: u32,
@@ -71,6 +78,8 @@ pub struct Run {
     pub charged: bool,
     /// The agent wrote to the board.
     pub wrote: bool,
+    /// It ended, and the agent had made no assessment.
+    pub unassessed: bool,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reason: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, Alias, Attention, Comment, Id, Label, Plan, Priority, Progress, Project, Status, TaskNumber,
-    TaskType, Timestamp, keyword::keywords,
+    Actor, Alias, Attention, Comment, GoalPart, Id, Label, Plan, Priority, Progress, Project, Status,
+    TaskNumber, TaskType, Timestamp, keyword::keywords,
 };
 
 /// A task with this label is not offered to agents.
@@ -72,6 +72,9 @@ pub struct Task {
     pub plans: Vec<Plan>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub comments: Vec<Comment>,
+    /// Its part in a goal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<GoalPart>,
     /// Imported fields that have no place of their own.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub extra: BTreeMap<String, serde_json::Value>,
@@ -157,6 +160,8 @@ pub enum Wait {
     Tree { task: TaskNumber, assignee: String },
     /// A person has yet to answer.
     Questions { open: usize },
+    /// It is a goal's Worker, and another that may change the same files is in Doing.
+    Files { task: TaskNumber },
     /// It has the `needs-triage` label.
     Triage,
 }
@@ -170,6 +175,7 @@ impl fmt::Display for Wait {
             Self::Questions { open } => {
                 return write!(f, "has {}", super::text::count(*open, "open question"));
             }
+            Self::Files { task } => return write!(f, "shares files with {task}"),
             Self::Triage => return f.write_str("needs triage"),
         };
         write!(f, "{lead} {}", TaskNumber::join(tasks, ", "))?;

@@ -47,6 +47,10 @@ impl Branch {
         format!("feature/{task}{slug}")
     }
 
+    pub fn is_a_tasks(name: &str) -> bool {
+        name.starts_with("feature/TASK-")
+    }
+
     /// Whether a whole team works on a branch of this name, so that it is never one task's to push or rebase.
     pub fn is_shared(name: &str) -> bool {
         let name = name.to_ascii_lowercase();

@@ -6,8 +6,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
 use serde::Serialize;
 
 use super::{
-    Command, Query, Upload, activity, attachment, batch, board, comment, context, delivery, dependency, doc,
-    doctor, import, insight, label, memory, plan, project, runs, search, task, undo, work,
+    Command, Query, Upload, activity, assessment, attachment, batch, board, comment, context, delivery,
+    dependency, doc, doctor, goal, import, insight, label, memory, plan, project, runs, search, task, undo,
+    work,
 };
 use crate::model::Error;
 
@@ -42,6 +43,9 @@ const fn upload<U: Upload>(name: &'static str) -> Operation {
 pub const OPERATIONS: &[Operation] = &[
     query::<activity::ListEvents>("activity"),
     query::<insight::Analyze>("activity_analyze"),
+    command::<assessment::AddAssessment>("assessment_add"),
+    query::<assessment::ListAssessments>("assessment_list"),
+    query::<assessment::ReportOnSkills>("assessment_report"),
     upload::<attachment::AddAttachment>("attachment_add"),
     command::<attachment::DeleteAttachment>("attachment_delete"),
     query::<attachment::ListAttachments>("attachment_list"),
@@ -72,6 +76,11 @@ pub const OPERATIONS: &[Operation] = &[
     command::<doc::UpdateDoc>("doc_update"),
     query::<doctor::Check>("doctor_check"),
     query::<insight::Diagnose>("doctor_project"),
+    command::<goal::AddErrand>("goal_add"),
+    command::<goal::ClearGoal>("goal_clear"),
+    command::<goal::PauseGoal>("goal_pause"),
+    command::<goal::SeedGoal>("goal_seed"),
+    query::<goal::ShowGoal>("goal_status"),
     operation::<import::Import, import::ImportReport>("import", true),
     query::<delivery::ShowInbox>("inbox"),
     command::<label::CreateLabel>("label_create"),
@@ -127,6 +136,7 @@ pub const OPERATIONS: &[Operation] = &[
     query::<work::GetAssignment>("task_assignment"),
     command::<task::ClaimNext>("task_claim"),
     command::<task::DeleteTask>("task_delete"),
+    command::<delivery::Finish>("task_finish"),
     query::<work::ListFinished>("task_finished"),
     command::<delivery::HandOff>("task_handoff"),
     query::<task::ListTasks>("task_list"),

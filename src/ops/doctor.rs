@@ -7,8 +7,8 @@ use super::{Query, Reader, Writer, core::Subject};
 use crate::{
     model::{Entity, Error, ErrorCode, EventAction, Result, TaskNumber, limits::SUBTASK_DEPTH},
     store::{
-        AttachmentRow, BranchRow, CommentRow, DocumentRow, EventRow, LabelRow, MemoryRow, ProgressRow,
-        ProjectRow, Record, RunRow, TaskRow, TaskTextRow, TimeRow, VersionRow,
+        AssessmentRow, AttachmentRow, BranchRow, CommentRow, DocumentRow, EventRow, LabelRow, MemoryRow,
+        ProgressRow, ProjectRow, Record, RunRow, TaskRow, TaskTextRow, TimeRow, VersionRow,
     },
 };
 
@@ -87,6 +87,7 @@ fn check_readable(reader: &Reader) -> Result<()> {
         read::<ProgressRow>,
         read::<BranchRow>,
         read::<RunRow>,
+        read::<AssessmentRow>,
         read::<AttachmentRow>,
         read::<EventRow>,
     ];

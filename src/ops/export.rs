@@ -7,14 +7,14 @@ use crate::{
     model::{
         EventAction, Id, Rank, Result, Task, TaskNumber, TaskSort,
         dump::{
-            AttachmentEntry, BranchEntry, Bytes, CommentEntry, DocumentEntry, Entry, EventEntry, Header,
-            LabelEntry, MemoryEntry, ProgressEntry, ProjectEntry, RunEntry, TaskEntry, TimeEntry,
-            VersionEntry,
+            AssessmentEntry, AttachmentEntry, BranchEntry, Bytes, CommentEntry, DocumentEntry, Entry,
+            EventEntry, Header, LabelEntry, MemoryEntry, ProgressEntry, ProjectEntry, RunEntry, TaskEntry,
+            TimeEntry, VersionEntry,
         },
     },
     store::{
-        AttachmentRow, BranchRow, CommentRow, DocumentRow, EventRow, Key, LabelRow, MemoryRow, ProgressRow,
-        ProjectRow, RunRow, TaskRow, TaskTextRow, TimeRow, VersionRow, Window,
+        AssessmentRow, AttachmentRow, BranchRow, CommentRow, DocumentRow, EventRow, Key, LabelRow, MemoryRow,
+        ProgressRow, ProjectRow, RunRow, TaskRow, TaskTextRow, TimeRow, VersionRow, Window,
     },
 };
 
@@ -44,6 +44,7 @@ pub(super) fn dump(reader: &Reader, each: &mut dyn FnMut(Entry) -> Result<()>) -
     store.each_row(|row| dumper.progress(row))?;
     store.each_row(|row| dumper.branch(row))?;
     store.each_row(|row| dumper.run(row))?;
+    store.each_row(|row| dumper.assessment(row))?;
     store.each_row(|row| dumper.document(row))?;
     store.each_row(|row| dumper.memory(row))?;
     store.each_row(|row| dumper.attachment(row))?;
@@ -123,6 +124,7 @@ impl Dumper<'_> {
             external_ref: row.external_ref,
             project_path: row.project_path,
             key: row.unique_key,
+            goal: row.goal.map(|part| part.0),
             extra: text.extra.0,
         })))
     }
@@ -170,6 +172,7 @@ impl Dumper<'_> {
             runner: row.runner,
             actor: row.actor,
             agent: row.agent,
+            skill: row.skill,
             host: row.host,
             cycle: row.cycle,
             attempt: row.attempt,
@@ -184,6 +187,26 @@ impl Dumper<'_> {
             action: row.action,
             reason: row.reason,
         })))
+    }
+
+    fn assessment(&mut self, row: AssessmentRow) -> Result<()> {
+        let Some(&project) = self.projects.get(&row.project).filter(|_| row.live) else { return Ok(()) };
+        let id_of = |task: &TaskNumber| self.tasks.get(task).copied();
+        let entry = AssessmentEntry {
+            id: row.id,
+            project,
+            task: row.task.as_ref().and_then(id_of),
+            run: row.run,
+            skill: row.skill,
+            goal: row.goal,
+            reason: row.reason,
+            surprises: row.surprises.0,
+            critiques: row.critiques.0,
+            follow_ups: row.follow_ups.0.iter().filter_map(id_of).collect(),
+            actor: row.actor,
+            created_at: row.created_at,
+        };
+        (self.each)(Entry::Assessment(Box::new(entry)))
     }
 
     fn document(&mut self, row: DocumentRow) -> Result<()> {

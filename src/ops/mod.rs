@@ -5,6 +5,7 @@
 //! they share: the transaction, the event and undo logs, and the checks that follow each write.
 
 pub mod activity;
+pub mod assessment;
 pub mod attachment;
 pub mod batch;
 pub mod board;
@@ -17,6 +18,7 @@ pub mod dependency;
 pub mod doc;
 pub mod doctor;
 mod export;
+pub mod goal;
 mod handle;
 pub mod import;
 pub mod insight;

@@ -13,9 +13,9 @@ use super::{
 use crate::{
     model::{Actor, Error, EventAction, Report, Result, TaskNumber},
     store::{
-        AttachmentRow, Change, CommentRow, DependencyRow, DocumentRow, EventRow, Json, Key, LabelRow,
-        MemoryRow, OperationRow, OperationState, ProgressRow, ProjectRow, Record, Table, TaskLabelRow,
-        TaskRow, TaskTextRow, TimeRow, VersionRow,
+        AssessmentRow, AttachmentRow, Change, CommentRow, DependencyRow, DocumentRow, EventRow, Json, Key,
+        LabelRow, MemoryRow, OperationRow, OperationState, ProgressRow, ProjectRow, Record, Table,
+        TaskLabelRow, TaskRow, TaskTextRow, TimeRow, VersionRow,
     },
 };
 
@@ -240,6 +240,7 @@ impl Replay<'_, '_> {
             }
             Table::TimeLogs => drop(self.save::<TimeRow>(row, changes)?),
             Table::Progress => drop(self.save::<ProgressRow>(row, changes)?),
+            Table::Assessments => drop(self.save::<AssessmentRow>(row, changes)?),
             Table::Versions => drop(self.save::<VersionRow>(row, changes)?),
             Table::Attachments => drop(self.save::<AttachmentRow>(row, changes)?),
             // These record what has happened, which no undo takes back.

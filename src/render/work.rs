@@ -1,9 +1,12 @@
-//! Runs, runners, logs and progress.
+//! Runs, runners, logs, progress, and how skills fare.
 
 use ratatui::{style::Style, text::Span};
 
 use super::{Line, Tone, hanging, plain, span, task::Canvas};
-use crate::model::{Checkpoint, Run, RunOutcome, Runner, text};
+use crate::{
+    model::{Checkpoint, Run, RunOutcome, Runner, text},
+    ops::assessment::SkillRecord,
+};
 
 impl Canvas<'_> {
     pub fn run_state(&self, run: &Run) -> Span<'static> {
@@ -24,6 +27,7 @@ impl Canvas<'_> {
             Some(run.clock(self.now)),
             run.turns.map(|turns| text::count(turns as usize, "turn")),
             run.cost(),
+            run.unassessed.then(|| "no assessment".to_owned()),
         ];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         vec![self.run_state(run), self.theme.muted(format!("  {facts}"))].into()
@@ -47,6 +51,39 @@ impl Canvas<'_> {
             Some('·') => self.theme.muted(line),
             _ => plain(line),
         }
+    }
+
+    pub fn skill_record(&self, record: &SkillRecord) -> Vec<Line> {
+        let SkillRecord { yes, partial, no, .. } = record;
+        let rate = record.success_rate.map(|rate| {
+            let tone = if rate >= 0.8 { Tone::Good } else { Tone::Warning };
+            [
+                self.theme.span(tone, format!("  {:.0}%", rate * 100.0)),
+                plain(format!("  {yes} yes, {partial} partial, {no} no")),
+            ]
+        });
+        let unassessed = (record.unassessed_runs > 0).then(|| {
+            self.theme.muted(format!("  {} unassessed", text::count(record.unassessed_runs, "run")))
+        });
+        let heading: Vec<_> = [span(record.skill.as_str(), Style::new().bold())]
+            .into_iter()
+            .chain(rate.into_iter().flatten())
+            .chain(unassessed)
+            .collect();
+        let themes = [("Surprise", &record.surprises), ("Critique", &record.critiques)].into_iter().flat_map(
+            |(name, themes)| {
+                themes.iter().flat_map(move |theme| {
+                    self.field(
+                        name,
+                        &[
+                            self.theme.muted(format!("{}× ", theme.count)),
+                            plain(text::start(&theme.text, 300)),
+                        ],
+                    )
+                })
+            },
+        );
+        super::wrap(&heading, self.width).into_iter().chain(themes).collect()
     }
 
     pub fn checkpoint(&self, entry: &Checkpoint, is_newest: bool) -> Vec<Line> {

@@ -10,8 +10,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Lane, OperationState, Table};
 use crate::model::{
-    Actor, Alias, CloseBy, Entity, EventAction, Id, Priority, Rank, Role, RunOutcome, Status, Tags,
-    TaskNumber, TaskType, Timestamp,
+    Achieved, Actor, Alias, CloseBy, Entity, EventAction, Id, Priority, Rank, Role, RunOutcome, SkillName,
+    Status, Tags, TaskNumber, TaskType, Timestamp,
 };
 
 /// The row number of an `R`. It means nothing outside its database.
@@ -107,7 +107,7 @@ macro_rules! text_columns {
     )+};
 }
 
-text_columns!(as_str: Status, TaskType, Role, CloseBy, Entity, EventAction, Alias, Lane, OperationState, Table, RunOutcome);
+text_columns!(as_str: Status, TaskType, Role, CloseBy, Entity, EventAction, Alias, Lane, OperationState, Table, RunOutcome, SkillName, Achieved);
 text_columns!(to_string: Id, Tags);
 
 impl ToSql for Actor {

@@ -148,6 +148,7 @@ impl GoDatabase {
             external_ref: get(row, "external_ref")?,
             project_path: get(row, "project_path")?,
             key: None,
+            goal: None,
             extra: Default::default(),
         })))
     }

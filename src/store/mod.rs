@@ -18,6 +18,7 @@ mod rows;
 mod runs;
 mod schema;
 mod search;
+mod skills;
 mod survey;
 mod upkeep;
 
@@ -67,9 +68,11 @@ impl Store {
     /// Runs `work` inside the present write, and takes all its changes back.
     pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.db.execute_batch("SAVEPOINT rehearsal")?;
-        let value = work()?;
-        self.db.execute_batch("ROLLBACK TO rehearsal; RELEASE rehearsal")?;
-        Ok(value)
+        let outcome = work();
+        if !self.db.is_autocommit() {
+            self.db.execute_batch("ROLLBACK TO rehearsal; RELEASE rehearsal")?;
+        }
+        outcome
     }
 
     /// Gives this connection a page cache that suits writing a whole board. It fills only as it is used.

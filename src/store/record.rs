@@ -21,6 +21,7 @@ keywords! {
         Attachments = "attachments",
         TimeLogs = "time_logs",
         Progress = "progress",
+        Assessments = "assessments",
         Branches = "branches",
         Runs = "runs",
         Operations = "operations",

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{Json, Key, Lane, OperationState, record::record};
 use crate::model::{
-    Actor, Alias, CloseBy, ColumnLimits, DocumentKind, Entity, EventAction, EventDetail, Id, Mark, Priority,
-    Rank, Report, Role, RunOutcome, Status, Tags, TaskNumber, TaskType, Timestamp, rules::Standing,
+    Achieved, Actor, Alias, CloseBy, ColumnLimits, DocumentKind, Entity, EventAction, EventDetail, GoalPart,
+    Id, Mark, Priority, Rank, Report, Role, RunOutcome, SkillName, Status, Tags, TaskNumber, TaskType,
+    Timestamp, rules::Standing,
 };
 
 record! {
@@ -62,6 +63,7 @@ record! {
         external_ref: String,
         project_path: String,
         unique_key: Option<String>,
+        goal: Option<Json<GoalPart>>,
     }
 }
 
@@ -248,6 +250,7 @@ record! {
         runner: Id,
         actor: Actor,
         agent: String,
+        skill: SkillName,
         host: String,
         /// The task's, when the run began.
         cycle: u32,
@@ -263,6 +266,25 @@ record! {
         cost_usd: Option<f64>,
         action: String,
         reason: String,
+    }
+}
+
+record! {
+    AssessmentRow in Assessments "assessments" {
+        key: Key<AssessmentRow>,
+        id: Id,
+        live: bool,
+        project: Key<ProjectRow>,
+        task: Option<TaskNumber>,
+        run: Option<Id>,
+        skill: SkillName,
+        goal: Achieved,
+        actor: Actor,
+        created_at: Timestamp,
+        reason: String,
+        surprises: Json<Vec<String>>,
+        critiques: Json<Vec<String>>,
+        follow_ups: Json<Vec<TaskNumber>>,
     }
 }
 

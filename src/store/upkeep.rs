@@ -65,6 +65,7 @@ const PURGE: &str = "
     DELETE FROM branches WHERE task IN (SELECT key FROM tasks WHERE NOT live) OR project IN (SELECT key FROM projects WHERE NOT live);
     DELETE FROM run_logs WHERE run IN (SELECT key FROM runs WHERE task IN (SELECT key FROM tasks WHERE NOT live));
     DELETE FROM runs WHERE task IN (SELECT key FROM tasks WHERE NOT live);
+    DELETE FROM assessments WHERE NOT live OR task IN (SELECT key FROM tasks WHERE NOT live) OR project IN (SELECT key FROM projects WHERE NOT live);
     DELETE FROM visits;
     DELETE FROM memory WHERE NOT live;
     DELETE FROM task_labels WHERE NOT live OR task IN (SELECT key FROM tasks WHERE NOT live);

@@ -3,6 +3,7 @@
 mod beads;
 pub mod export;
 pub mod findings;
+pub mod goal_plan;
 mod inert;
 mod lines;
 mod loose_json;

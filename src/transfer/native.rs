@@ -47,6 +47,7 @@ pub(super) fn from_jsonl<'a>(name: &'a str, source: impl Read + 'a, project: Opt
             Entry::Comment(comment) => (None, Some(comment.task)),
             Entry::Time(time) => (None, Some(time.task)),
             Entry::Progress(progress) => (None, Some(progress.task)),
+            Entry::Assessment(assessment) => (None, Some(assessment.project)),
             Entry::Run(run) => (None, Some(run.task)),
             Entry::Branch(branch) => (None, taken.get(&branch.project).and(Some(branch.task))),
             Entry::Attachment(attachment) => (None, Some(attachment.owner)),

@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use serde::Deserialize;
 
 use super::{Words, config::unless_unset};
-use crate::model::{TimeSpan, keywords};
+use crate::model::{SkillName, TimeSpan, keywords};
 
 keywords! {
     #[derive(Default)]
@@ -57,6 +57,8 @@ pub struct AgentSettings {
 #[serde(default)]
 pub struct RunnerSettings {
     pub jobs: Option<NonZeroUsize>,
+    #[serde(deserialize_with = "unless_unset")]
+    pub skill: Option<SkillName>,
     #[serde(deserialize_with = "unless_unset")]
     pub time_limit: Option<TimeSpan>,
     pub cost_limit: Option<f64>,

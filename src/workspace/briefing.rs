@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Existing, checkout_holding, write_whole};
-use crate::model::{Error, Id, Result, TaskNumber};
+use super::{Existing, checkout_holding, write_json};
+use crate::model::{Id, Result, TaskNumber};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,6 +21,8 @@ pub struct Briefing {
     pub task: TaskNumber,
     pub task_id: Id,
     pub phase: Phase,
+    /// The branch of a person's own checkout, which they may leave at any time. None in a worktree that we made.
+    pub borrowed_on: Option<String>,
     /// The `BACKLOG_RUN` of the agent that it is for.
     pub claim: String,
     pub prompt_file: String,
@@ -40,16 +42,19 @@ impl Briefing {
         serde_json::from_slice(&std::fs::read(git_dir.join(Self::FILE)).ok()?).ok()
     }
 
+    /// The same, unless a person has since taken their checkout to another branch.
+    pub fn in_force(git_dir: &Path) -> Option<Self> {
+        Self::load(git_dir).filter(|own| {
+            own.borrowed_on.is_none() || own.borrowed_on == super::repository::branch_at(git_dir)
+        })
+    }
+
     pub fn here() -> Option<Self> {
-        Self::load(&checkout_holding(&std::env::current_dir().ok()?)?.1)
+        Self::in_force(&checkout_holding(&std::env::current_dir().ok()?)?.1)
     }
 
     pub fn save(&self, git_dir: &Path) -> Result<()> {
-        let path = git_dir.join(Self::FILE);
-        write_whole(&path, Existing::Replace, |file| {
-            serde_json::to_writer(file, self)
-                .map_err(|cause| Error::io(format_args!("write {}", path.display()), &cause.into()))
-        })
+        write_json(&git_dir.join(Self::FILE), Existing::Replace, self)
     }
 
     pub(super) fn claim_on(self, database: &Path) -> Option<String> {

@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Deserializer, de};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
-use super::files::{Existing, read_text, write_whole};
+use super::files::{Existing, read_text, write_text};
 use super::{AgentSettings, ProjectSettings, RunnerSettings};
 use crate::{
     model::{Actor, Error, Priority, Result, Status, TaskType, import::TaskFields, keywords},
@@ -279,8 +279,5 @@ pub fn edit_config(path: &Path, change: impl FnOnce(&mut ConfigEdit) -> Result<(
     if after == before && path.exists() {
         return Ok(());
     }
-    write_whole(path, Existing::Replace, |file| {
-        file.write_all(after.as_bytes())
-            .map_err(|cause| Error::io(format_args!("write {}", path.display()), &cause))
-    })
+    write_text(path, Existing::Replace, &after)
 }

@@ -120,3 +120,19 @@ pub fn write_whole<T>(
     };
     finish().map(|_| value).map_err(|cause: io::Error| failed(&cause))
 }
+
+/// Writes a text whole, making its folder if need be.
+pub fn write_text(path: &Path, existing: Existing, text: &str) -> Result<()> {
+    let failed = |cause| Error::io(format_args!("write {}", path.display()), &cause);
+    fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failed)?;
+    write_whole(path, existing, |file| file.write_all(text.as_bytes()).map_err(failed))
+}
+
+pub fn write_json(path: &Path, existing: Existing, value: &impl serde::Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value);
+    write_text(
+        path,
+        existing,
+        &json.map_err(|cause| Error::io(format_args!("write {}", path.display()), &cause.into()))?,
+    )
+}

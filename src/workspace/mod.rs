@@ -9,6 +9,7 @@ mod files;
 mod home;
 mod programs;
 mod repository;
+mod yaml;
 
 use std::{
     env,
@@ -19,10 +20,11 @@ pub use agent_settings::{AgentSettings, CommandLine, Preset, ProjectSettings, Ru
 pub use attachments::{Uploads, attach_file, safe_file_name, save_attachment};
 pub use briefing::{Briefing, Phase};
 pub use config::{Alert, Config, Graphics, OutputFormat, Words, edit_config};
-pub use files::{Existing, decoded, open_input, read_text, write_whole};
+pub use files::{Existing, decoded, open_input, read_text, write_json, write_text, write_whole};
 pub use home::{Home, check_profile_name};
 pub use programs::{edit_text, open_attachment};
 pub use repository::{checkout_holding, current_branch, stored_repo_path};
+pub use yaml::{parse_yaml, split_front_matter};
 
 use crate::{
     model::{Actor, ActorKind, Alias, Caller, Error, ProjectChoice, Result, Timestamp},

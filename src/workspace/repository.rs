@@ -36,7 +36,10 @@ pub(super) fn current_place() -> Option<Place> {
 
 /// The branch that is checked out in the current folder.
 pub fn current_branch() -> Option<String> {
-    let (_, git_dir) = checkout_holding(&std::env::current_dir().ok()?)?;
+    branch_at(&checkout_holding(&std::env::current_dir().ok()?)?.1)
+}
+
+pub(super) fn branch_at(git_dir: &Path) -> Option<String> {
     let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;
     Some(head.strip_prefix("ref: refs/heads/")?.trim_end().to_owned())
 }

@@ -2,7 +2,8 @@
 
 use std::{fmt::Write, path::Path};
 
-use clap::{Arg, Command, CommandFactory, Parser};
+use clap::{Arg, Command, CommandFactory, Parser as _, error::ErrorKind};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -75,23 +76,66 @@ fn the_key_reference_is_current() {
     assert_current("keys.md", &format!("{intro}{}", backlog::tui::key_reference()));
 }
 
+fn markdown_under(folder: &Path) -> Vec<std::path::PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let pages = entries.flat_map(|path| if path.is_dir() { markdown_under(&path) } else { vec![path] });
+    pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
+}
+
+/// Each command in a code block or a code span, and whether it must be whole. In a sentence, one may be only named.
+fn commands_in(text: &str) -> Vec<(String, bool)> {
+    let mut found = Vec::new();
+    let mut is_in_block = false;
+    for event in Parser::new_ext(text, pulldown_cmark::Options::ENABLE_TABLES) {
+        let (code, is_whole) = match event {
+            Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => {
+                is_in_block = !is_in_block;
+                continue;
+            }
+            Event::Text(code) if is_in_block => (code, true),
+            Event::Code(code) => (code, false),
+            _ => continue,
+        };
+        for line in code.lines().filter(|line| !line.contains("[OPTIONS]")) {
+            // It may follow a cron line's times, `run:` or a program's folder.
+            let opens = |(at, _): &(usize, &str)| {
+                line[..*at].trim().is_empty()
+                    || ["bin ", "bin/", "run: "].iter().any(|lead| line[..*at].ends_with(lead))
+            };
+            let command = line.match_indices("backlog ").find(opens).map(|(at, _)| &line[at..]);
+            let ends = ["   ", " | ", " > ", " >> ", " # "];
+            found.extend(command.map(|command| {
+                (ends.iter().fold(command, |line, end| line.split(end).next().unwrap()).to_owned(), is_whole)
+            }));
+        }
+    }
+    found
+}
+
 #[test]
-fn every_example_in_the_docs_parses_and_every_link_leads_somewhere() {
-    let pages = std::fs::read_dir(root().join("docs"))
-        .unwrap()
-        .map(|page| page.unwrap().path())
-        .chain([root().join("README.md")]);
+fn every_command_in_the_docs_and_skills_parses_and_every_link_leads_somewhere() {
+    let folders =
+        ["docs", "skills", "src/agents"].map(|folder| markdown_under(&root().join(folder))).concat();
     let mut examples = 0;
-    for page in pages {
+    for page in folders.into_iter().chain(["README.md", "CHANGELOG.md"].map(|name| root().join(name))) {
         let text = std::fs::read_to_string(&page).unwrap();
-        let code = text.split("```").skip(1).step_by(2).flat_map(str::lines);
-        for line in code.map(str::trim).filter(|line| line.starts_with("backlog ")) {
-            let command =
-                ["   ", " | ", " > ", " # "].iter().fold(line, |line, end| line.split(end).next().unwrap());
-            backlog::cli::Cli::try_parse_from(shlex::split(command).unwrap())
-                .map(drop)
-                .unwrap_or_else(|error| panic!("{}: {line}\n{error}", page.display()));
-            examples += 1;
+        for (command, is_whole) in commands_in(&text) {
+            let words = shlex::split(&command.replace("{name}", "mine"))
+                .unwrap_or_else(|| panic!("{}: {command}", page.display()));
+            let words = words.iter().map(|word| match word.as_str() {
+                "REF" | "{task}" if !command.contains(" -- ") => "TASK-1",
+                "ID" => "01JD0000000000000000000000",
+                word => word,
+            });
+            let may_be_cut = !is_whole && !command.contains("REF");
+            match backlog::cli::Cli::try_parse_from(words).map_err(|error| (error.kind(), error)) {
+                Ok(_) | Err((ErrorKind::DisplayHelp, _)) => examples += 1,
+                Err((
+                    ErrorKind::MissingRequiredArgument | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand,
+                    _,
+                )) if may_be_cut => {}
+                Err((_, error)) => panic!("{}: {command}\n{error}", page.display()),
+            }
         }
         for target in text
             .split("](")
@@ -106,5 +150,5 @@ fn every_example_in_the_docs_parses_and_every_link_leads_somewhere() {
             );
         }
     }
-    assert!(examples > 30);
+    assert!(examples > 250, "only {examples}");
 }

@@ -38,12 +38,12 @@ impl Station {
         let here = input.cwd.clone().or_else(|| std::env::current_dir().ok());
         here.into_iter().chain(variable("CLAUDE_PROJECT_DIR").map(PathBuf::from)).find_map(|folder| {
             let (_, git_dir) = checkout_holding(&folder)?;
-            Some(Self { briefing: Briefing::load(&git_dir)?, git_dir })
+            Some(Self { briefing: Briefing::in_force(&git_dir)?, git_dir })
         })
     }
 
     fn is_tasks_own(&self) -> bool {
-        self.git_dir.join("commondir").exists()
+        self.briefing.borrowed_on.is_none()
     }
 
     /// Whether this is the conversation that the checkout was prepared for.

@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    agents::{is_on_path, own_program, repo::Worktree, shell_words},
+    agents::{own_command, repo::Worktree, shell_words},
     model::{Error, Result},
-    ops::lock_folder,
-    workspace::{Existing, read_text, write_whole},
+    workspace::{Existing, read_text, write_json},
 };
 
 const FILE: &str = ".claude/settings.local.json";
@@ -51,24 +50,14 @@ fn load(worktree: &Worktree) -> Result<(PathBuf, Settings)> {
     Ok((path, settings))
 }
 
-fn save(path: &std::path::Path, settings: &Settings) -> Result<()> {
-    let _folder = lock_folder(path.parent().unwrap_or(path))?;
-    write_whole(path, Existing::Replace, |file| {
-        serde_json::to_writer_pretty(file, settings)
-            .map_err(|cause| Error::io(format_args!("write {FILE}"), &cause.into()))
-    })
-}
-
 pub(in crate::agents) fn install(worktree: &Worktree) -> Result<()> {
     let (path, mut settings) = load(worktree)?;
-    let program = own_program()?;
-    let program =
-        if is_on_path(&program) { "backlog".to_owned() } else { shell_words([&*program.to_string_lossy()]) };
+    let program = shell_words([own_command()?.as_str()]);
     for (event, name) in EVENTS {
         settings.hooks.entry(event.to_owned()).or_default().push(group(format!("{program} hook {name}")));
     }
     worktree.ignore(FILE)?;
-    save(&path, &settings)
+    write_json(&path, Existing::Replace, &settings)
 }
 
 pub(in crate::agents) fn uninstall(worktree: &Worktree) -> Result<()> {
@@ -78,5 +67,5 @@ pub(in crate::agents) fn uninstall(worktree: &Worktree) -> Result<()> {
         std::fs::remove_file(&path).and_then(|()| std::fs::remove_dir(worktree.path.join(".claude"))).ok();
         return Ok(());
     }
-    save(&path, &settings)
+    write_json(&path, Existing::Replace, &settings)
 }

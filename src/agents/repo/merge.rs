@@ -96,20 +96,7 @@ impl Landing {
     fn prepare(home: &Home, branch: &Branch) -> Result<Option<Self>> {
         let (repository, name) = (Repository::of(home, branch)?, &branch.name);
         let worktree = repository.find_worktree(branch)?;
-        if let Some(worktree) = &worktree {
-            let changes = worktree.changes()?;
-            if !changes.is_empty() || !worktree.is_on_branch() {
-                let what = if changes.is_empty() {
-                    format!("is not on {name}")
-                } else {
-                    format!("has {}", super::prune::describe(&changes))
-                };
-                return Err(Error::conflict(
-                    format!("{} {what}", worktree.path.display()),
-                    "commit or remove that first; nothing was changed",
-                ));
-            }
-        }
+        worktree.iter().try_for_each(check_all_is_in_the_branch)?;
         let tip = repository.tip(name)?.ok_or_else(|| {
             Error::not_found(
                 format!("there is no branch {name} in {}", repository.root.display()),
@@ -118,8 +105,14 @@ impl Landing {
         })?;
         let base = repository.base_of(branch)?;
         let onto = repository.base_tip(&base)?;
-        if repository.contains(&onto, &tip)? {
+        if repository.is_in_base(&base, &tip)? {
             return Ok(None);
+        }
+        if let Some(pushed) = repository.fetched(name)
+            && !repository.contains(&tip, &pushed)?
+        {
+            let message = format!("{}/{name} has commits that the branch here lacks", repository.remote());
+            return Err(Error::conflict(message, "pull them into the branch first; nothing was changed"));
         }
         let commit = if repository.is_ancestor(&onto, &tip)? {
             tip
@@ -168,14 +161,34 @@ impl Landing {
         }
         .run()
         .ok();
-        if let Some(own) = worktree.filter(|worktree| !worktree.is_linked()) {
+        if let Some(own) = worktree.filter(|worktree| !worktree.is_own) {
             own.git(["switch", "--quiet", "--end-of-options", &base]).run().ok();
         }
         Ok(Merged { project: branch.project, branch: branch.name, base, commit })
     }
 }
 
-/// Rebases in a scratch worktree, so that a conflict touches no branch and no one's files.
+fn check_all_is_in_the_branch(worktree: &Worktree) -> Result<()> {
+    let (changes, submodules) = (worktree.changes()?, worktree.unpushed_submodules()?);
+    let (what, hint) = match () {
+        () if !worktree.is_on_branch() => {
+            (format!("is not on {}", worktree.branch.name), "bring its work onto that branch")
+        }
+        () if !changes.is_empty() => {
+            (format!("has {}", super::prune::describe(&changes)), "commit or remove that")
+        }
+        () if !submodules.is_empty() => {
+            (format!("has the only copy of commits in {}", submodules.join(", ")), "push those")
+        }
+        () => return Ok(()),
+    };
+    Err(Error::conflict(
+        format!("{} {what}", worktree.path.display()),
+        format!("{hint} first; nothing was changed"),
+    ))
+}
+
+/// A branch that has merge commits gets the base merged in instead. It is done in a scratch worktree, so that a conflict touches no branch and no one's files.
 fn rebased(repository: &Repository, name: &str, tip: &str, base: &str, onto: &str) -> Result<String> {
     let scratch = tempfile::Builder::new().prefix("backlog-rebase-").tempdir();
     let scratch = scratch.map_err(|cause| Error::io("make a folder to rebase in", &cause))?;
@@ -184,10 +197,13 @@ fn rebased(repository: &Repository, name: &str, tip: &str, base: &str, onto: &st
         .git(["worktree", "add", "--quiet", "--detach"])
         .args([folder.as_os_str(), tip.as_ref()])
         .run()?;
-    let rebase = Git::new(
-        folder,
-        ["-c", "rebase.updateRefs=false", "-c", "rerere.enabled=false", "rebase", "--quiet", onto],
-    );
+    let rebase = match repository.has_merge_commits(onto, tip) {
+        Ok(false) => Git::new(
+            folder,
+            ["-c", "rebase.updateRefs=false", "-c", "rerere.enabled=false", "rebase", "--quiet", onto],
+        ),
+        _ => Git::new(folder, ["merge", "--quiet", "--ff", "-m", &format!("Merge {base} into {name}"), onto]),
+    };
     let outcome = rebase.signed(folder).run().and_then(|_| Git::new(folder, ["rev-parse", "HEAD"]).run());
     let conflicts =
         Git::new(folder, ["diff", "-z", "--name-only", "--diff-filter=U"]).entries().unwrap_or_default();

@@ -5,6 +5,7 @@ mod git;
 mod merge;
 mod prune;
 mod push;
+mod setup;
 mod worktree;
 
 use std::{
@@ -19,7 +20,7 @@ pub use push::{Push, due_pushes};
 pub use worktree::{Condition, Worktree, WorktreeState};
 
 use self::git::Git;
-pub(super) use self::worktree::in_main_checkout;
+pub(super) use self::worktree::in_persons_checkout;
 use crate::{
     model::{Alias, Branch, Caller, Error, Project, Result, text::quote},
     ops::{
@@ -138,11 +139,23 @@ impl Repository {
         let remote = format!("refs/remotes/{}/", self.remote());
         let usual =
             || ["main", "master", "trunk", "develop"].into_iter().find(|name| self.local(name).is_some());
+        let only_other = || {
+            let names =
+                self.git(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]).run().ok()?;
+            let others: Vec<_> = names.lines().filter(|name| !Branch::is_a_tasks(name)).collect();
+            (others.len() == 1).then(|| others.concat())
+        };
         let base = (self.settings.base.clone())
             .or_else(|| pointee(&format!("{remote}HEAD"), &remote))
             .or_else(|| usual().map(str::to_owned))
-            .or_else(|| pointee("HEAD", "refs/heads/"))
-            .unwrap_or_else(|| "main".to_owned());
+            .or_else(|| pointee("HEAD", "refs/heads/").filter(|name| !Branch::is_a_tasks(name)))
+            .or_else(only_other);
+        let base = base.ok_or_else(|| {
+            Error::invalid(
+                format!("it is not clear which branch of {} tasks start from", self.root.display()),
+                format!("set base under [projects.{}] in your config", self.project),
+            )
+        })?;
         self.base_tip(&base).map(|_| base)
     }
 
@@ -168,7 +181,22 @@ impl Repository {
     /// Whether the base has all of a branch's work, be it merged, rebased or squashed. A branch that is gone has none.
     fn has_merged(&self, branch: &Branch) -> Result<bool> {
         let Some(tip) = self.tip(&branch.name)? else { return Ok(true) };
-        self.contains(&self.base_tip(&self.base_of(branch)?)?, &tip)
+        self.is_in_base(&self.base_of(branch)?, &tip)
+    }
+
+    /// The base here and its copy on the remote may each have commits that the other lacks.
+    fn is_in_base(&self, base: &str, tip: &str) -> Result<bool> {
+        let own = self.base_tip(base)?;
+        Ok(self.contains(&own, tip)?
+            || self
+                .fetched(base)
+                .filter(|fetched| *fetched != own)
+                .map_or(Ok(false), |fetched| self.contains(&fetched, tip))?)
+    }
+
+    /// A merge commit can hold changes of its own, which rebasing drops and `git cherry` does not see.
+    fn has_merge_commits(&self, base: &str, tip: &str) -> Result<bool> {
+        Ok(!self.git(["rev-list", "-1", "--merges", &format!("{base}..{tip}")]).run()?.is_empty())
     }
 
     fn contains(&self, base: &str, tip: &str) -> Result<bool> {
@@ -177,7 +205,7 @@ impl Repository {
                 !self.git(["cherry", base, commit]).run()?.lines().any(|line| line.starts_with('+')),
             )
         };
-        if self.is_ancestor(tip, base)? || is_applied(tip)? {
+        if self.is_ancestor(tip, base)? || (!self.has_merge_commits(base, tip)? && is_applied(tip)?) {
             return Ok(true);
         }
         let Ok(fork) = self.git(["merge-base", base, tip]).run() else { return Ok(false) };
@@ -219,9 +247,21 @@ pub fn checkout_of<'a>(checkouts: &'a [Listed], branch: &Branch) -> Option<&'a L
 
 /// Says which of the tasks that another builds on is not in its base branch yet.
 pub fn missing_groundwork(home: &Home, builds_on: &[TaskBranches]) -> Result<Option<String>> {
-    for earlier in builds_on {
-        if let Some((_, base)) = unmerged(home, &earlier.branches)?.into_iter().next() {
-            return Ok(Some(format!("waits for {} to be merged into {base}", earlier.task)));
+    for (task, branch) in
+        builds_on.iter().flat_map(|earlier| earlier.branches.iter().map(|branch| (earlier.task, branch)))
+    {
+        let Ok(repository) = Repository::of(home, branch) else { continue };
+        let (Some(tip), base) = (repository.tip(&branch.name)?, repository.base_of(branch)?) else {
+            continue;
+        };
+        if !repository.contains(&repository.base_tip(&base)?, &tip)? {
+            return Ok(Some(match repository.is_in_base(&base, &tip)? {
+                true => format!(
+                    "waits for a pull: {task} is in {}/{base}, from which {base} has diverged",
+                    repository.remote()
+                ),
+                false => format!("waits for {task} to be merged into {base}"),
+            }));
         }
     }
     Ok(None)
@@ -256,8 +296,11 @@ pub(super) fn adopt(
         checkouts.iter().any(|listed| Path::new(&other.repo_path).starts_with(&listed.path))
     };
     let is_taken = handle.read(caller, ListProjects::default())?.projects.iter().any(is_here);
-    let Some(main) = checkouts.first().filter(|_| !is_taken) else { return Ok(None) };
-    let repo_path = Some(main.path.to_string_lossy().into_owned());
+    // A bare repository is listed first, but is no checkout.
+    let main =
+        checkouts.first().map(|main| &main.path).filter(|path| path.join(".git").exists()).unwrap_or(&root);
+    let Some(main) = Some(main).filter(|_| !is_taken) else { return Ok(None) };
+    let repo_path = Some(main.to_string_lossy().into_owned());
     *project = handle.write(
         caller,
         UpdateProject { project: project.alias.to_string(), repo_path, ..UpdateProject::default() },

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{self, Write},
+    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -12,11 +12,11 @@ use serde::Serialize;
 use super::{Git, Repository, checkout_of, folder_name};
 use crate::{
     model::{Branch, Error, Result, keywords, text::quote},
-    workspace::checkout_holding,
+    workspace::{Existing, checkout_holding, write_text},
 };
 
-/// Made in a worktree's git folder once its files are copied and its setup has passed.
-const READY: &str = "backlog-ready";
+/// In the git folder of a worktree that we made. Any other checkout is a person's, and is never removed or committed in.
+const OWN: &str = "backlog-made";
 
 keywords! {
     WorktreeState, "state" {
@@ -43,7 +43,15 @@ pub struct Worktree {
     pub branch: Branch,
     pub path: PathBuf,
     pub git_dir: PathBuf,
+    /// We made it, for this branch.
+    pub is_own: bool,
     is_new: bool,
+}
+
+pub(super) struct Change {
+    pub file: String,
+    pub is_untracked: bool,
+    is_conflict: bool,
 }
 
 impl Repository {
@@ -51,7 +59,10 @@ impl Repository {
         let (path, git_dir) = checkout_holding(path).filter(|(root, _)| root == path).ok_or_else(|| {
             Error::invalid(format!("{} is no longer a checkout", path.display()), "run `git worktree repair`")
         })?;
-        Ok(Worktree { repository: self.clone(), branch: branch.clone(), path, git_dir, is_new })
+        // The folder tells it too, in case we were killed before we could leave the mark.
+        let is_own = git_dir.join(OWN).exists()
+            || (self.is_in_worktrees_folder(&path) && path.ends_with(folder_name(&branch.name)));
+        Ok(Worktree { repository: self.clone(), branch: branch.clone(), path, git_dir, is_own, is_new })
     }
 
     /// Where the branch is checked out, be that the main checkout.
@@ -80,6 +91,13 @@ impl Repository {
         Ok(folder)
     }
 
+    pub(super) fn is_in_worktrees_folder(&self, path: &Path) -> bool {
+        self.worktrees_folder()
+            .ok()
+            .and_then(|folder| folder.canonicalize().ok())
+            .is_some_and(|folder| path.starts_with(folder))
+    }
+
     /// A name from the board becomes an argument and a folder, so it must be no more than a name.
     fn check_name(&self, name: &str) -> Result<()> {
         if name.starts_with('-')
@@ -103,8 +121,14 @@ impl Repository {
     pub fn worktree(&self, branch: &Branch) -> Result<Worktree> {
         let (name, lock) = (&branch.name, self.lock()?);
         match checkout_of(&self.checkouts()?, branch) {
-            Some(listed) if listed.is_main => return Err(in_main_checkout(name, &listed.path)),
-            Some(listed) if listed.path.exists() => return self.worktree_at(&listed.path, branch, false),
+            Some(listed) if listed.path.exists() => {
+                let worktree = self.worktree_at(&listed.path, branch, false)?;
+                return if worktree.is_own {
+                    Ok(worktree)
+                } else {
+                    Err(in_persons_checkout(name, &listed.path))
+                };
+            }
             // Its folder was deleted by hand, and git still counts the branch as checked out there.
             Some(listed) => drop(self.git(["worktree", "remove"]).args([&listed.path]).run()?),
             None => {}
@@ -124,7 +148,8 @@ impl Repository {
             None => add.args([path.as_os_str(), name.as_ref()]),
         }
         .run()?;
-        self.worktree_at(&path.canonicalize().unwrap_or(path), branch, true)
+        let worktree = self.worktree_at(&path.canonicalize().unwrap_or(path), branch, true)?;
+        write_text(&worktree.git_dir.join(OWN), Existing::Replace, "").map(|()| worktree)
     }
 
     /// The checkout that holds `folder`, if it is one of this repository's.
@@ -140,7 +165,7 @@ impl Repository {
     }
 }
 
-pub(in crate::agents) fn in_main_checkout(branch: &str, path: &Path) -> Error {
+pub(in crate::agents) fn in_persons_checkout(branch: &str, path: &Path) -> Error {
     Error::conflict(
         format!("{branch} is checked out in {}, where a person works", path.display()),
         "switch that checkout to another branch, or use `backlog work` there",
@@ -152,11 +177,7 @@ impl Worktree {
         Git::new(&self.path, arguments)
     }
 
-    pub fn is_linked(&self) -> bool {
-        self.git_dir.join("commondir").exists()
-    }
-
-    pub(super) fn is_on_branch(&self) -> bool {
+    pub fn is_on_branch(&self) -> bool {
         self.git(["symbolic-ref", "-q", "HEAD"])
             .run()
             .is_ok_and(|head| head == format!("refs/heads/{}", self.branch.name))
@@ -176,17 +197,49 @@ impl Worktree {
         Ok(())
     }
 
-    /// Each changed or untracked file, after git's two letters for its state.
-    pub(super) fn changes(&self) -> Result<Vec<String>> {
-        self.git([
+    /// The changed and untracked files, but for what the setup left.
+    pub(super) fn changes(&self) -> Result<Vec<Change>> {
+        let status = [
             "status",
             "--porcelain",
             "-z",
             "--no-renames",
-            "--untracked-files=normal",
+            "--untracked-files=all",
             "--ignore-submodules=none",
-        ])
-        .entries()
+        ];
+        let change = |entry: String| {
+            let (state, file) = entry.split_at_checked(3)?;
+            let is_conflict = state.contains('U') || matches!(state, "AA " | "DD ");
+            Some(Change { file: file.to_owned(), is_untracked: state == "?? ", is_conflict })
+        };
+        let products = self.setup_products();
+        Ok(self
+            .git(status)
+            .entries()?
+            .into_iter()
+            .filter_map(change)
+            .filter(|change| !products.contains(&change.file))
+            .collect())
+    }
+
+    /// The submodules and nested repositories whose commit no remote has, so that it exists only in this worktree.
+    pub(super) fn unpushed_submodules(&self) -> Result<Vec<String>> {
+        let entries = self.git(["ls-files", "-z", "--stage"]).entries()?;
+        let links = entries
+            .iter()
+            .filter(|entry| entry.starts_with("160000 "))
+            .filter_map(|entry| Some(entry.split_once('\t')?.1));
+        let is_unpushed = |link: &&str| {
+            let unpushed = || {
+                Git::new(
+                    &self.path.join(link),
+                    ["rev-list", "-1", "HEAD", "--branches", "--not", "--remotes"],
+                )
+                .run()
+            };
+            self.path.join(link).join(".git").exists() && !unpushed().is_ok_and(|commit| commit.is_empty())
+        };
+        Ok(links.filter(is_unpushed).map(str::to_owned).collect())
     }
 
     fn base_tip(&self) -> Result<String> {
@@ -211,13 +264,24 @@ impl Worktree {
         Ok(Condition { state, changes, behind })
     }
 
-    /// Brings in the base's new commits, if that takes no merge; or with `may_merge`, if the merge is clean.
-    pub fn catch_up(&self, may_merge: bool) -> Result<()> {
-        if self.condition()?.state == WorktreeState::Behind && self.is_on_branch() {
-            let how = if may_merge { "--ff" } else { "--ff-only" };
-            let message = format!("Merge {}", self.repository.base_of(&self.branch)?);
+    /// Brings in what others have pushed to the branch, and the base's new commits if that takes no merge
+    /// or `needs_base`. A merge that is not clean is left to the agent.
+    pub fn catch_up(&self, needs_base: bool) -> Result<()> {
+        if self.is_new || !self.is_on_branch() || !self.changes()?.is_empty() {
+            return Ok(());
+        }
+        let pushed = self
+            .repository
+            .fetched(&self.branch.name)
+            .map(|commit| (commit, "--ff", self.branch.name.clone()));
+        let base = (
+            self.base_tip()?,
+            if needs_base { "--ff" } else { "--ff-only" },
+            self.repository.base_of(&self.branch)?,
+        );
+        for (commit, how, name) in pushed.into_iter().chain([base]) {
             if self
-                .git(["merge", "--quiet", how, "-m", &message, &self.base_tip()?])
+                .git(["merge", "--quiet", how, "-m", &format!("Merge {name}"), &commit])
                 .signed(&self.path)
                 .run()
                 .is_err()
@@ -229,12 +293,33 @@ impl Worktree {
         Ok(())
     }
 
-    /// Commits whatever an agent left, unless it was in the middle of a merge or a rebase.
+    /// Commits whatever an agent left. Says whether there was anything; what cannot be committed is an error.
     pub fn commit_leftovers(&self, message: &str) -> Result<bool> {
-        if !self.is_on_branch() || self.git_dir.join("MERGE_HEAD").exists() || self.changes()?.is_empty() {
+        let (name, changes) = (&self.branch.name, self.changes()?);
+        let is_midway = ["MERGE_HEAD", "rebase-merge", "rebase-apply"]
+            .iter()
+            .any(|mark| self.git_dir.join(mark).exists());
+        let left = |how: String| {
+            Err(Error::conflict(format!("{} {how}", self.path.display()), "put that right by hand"))
+        };
+        if is_midway || changes.iter().any(|change| change.is_conflict) {
+            return left("is in the middle of a merge or a rebase".to_owned());
+        }
+        if !self.is_on_branch() {
+            // An agent that made a branch of its own on top of the task's has still done the task.
+            if !self.git(["merge-base", "--is-ancestor", &format!("refs/heads/{name}"), "HEAD"]).says_yes()? {
+                return left(format!("is not on {name}"));
+            }
+            self.git(["switch", "--quiet", "-C", name]).run()?;
+        }
+        if changes.is_empty() {
             return Ok(false);
         }
         self.git(["add", "--all"]).run()?;
+        let products: Vec<_> = self.setup_products().into_iter().collect();
+        for some in products.chunks(200) {
+            self.git(["--literal-pathspecs", "reset", "--quiet", "--"]).args(some).run()?;
+        }
         self.git(["commit", "--quiet", "-m", message]).signed(&self.path).run().map(|_| true)
     }
 
@@ -269,49 +354,4 @@ impl Worktree {
         };
         append().map_err(|cause| Error::io(format_args!("write in {}", folder.display()), &cause))
     }
-
-    /// The ignored files in a checkout that the `copy` setting names.
-    fn copied_files(&self, checkout: &Path) -> Result<Vec<String>> {
-        let patterns = &self.repository.settings.copy.0;
-        if patterns.is_empty() {
-            return Ok(Vec::new());
-        }
-        Git::new(checkout, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"])
-            .args(patterns)
-            .entries()
-    }
-
-    /// Those of the copied files that have been changed here since.
-    pub(super) fn edited_copies(&self) -> Result<Vec<String>> {
-        let modified = |path: PathBuf| fs::symlink_metadata(path).and_then(|file| file.modified()).ok();
-        let Some(ready) = modified(self.git_dir.join(READY)) else { return Ok(Vec::new()) };
-        let mut files = self.copied_files(&self.path)?;
-        files.retain(|file| modified(self.path.join(file)) > Some(ready));
-        Ok(files)
-    }
-
-    /// Copies the configured files and has `run` run the setup command, unless both have been done.
-    pub fn set_up<E: From<Error>>(&self, run: impl FnOnce(Vec<String>) -> Result<(), E>) -> Result<(), E> {
-        let (ready, source) = (self.git_dir.join(READY), &self.repository.root);
-        if ready.exists() || !self.is_linked() {
-            return Ok(());
-        }
-        for file in self.copied_files(source)? {
-            copy_new(&source.join(&file), &self.path.join(&file))
-                .map_err(|cause| Error::io(format_args!("copy {file}"), &cause))?;
-            // The rule that ignores it may be one that is not committed, and a secret must not be.
-            self.ignore(&file)?;
-        }
-        self.repository.settings.setup.as_ref().map(|setup| run(setup.arguments())).transpose()?;
-        Ok(fs::write(&ready, "")
-            .map_err(|cause| Error::io(format_args!("write {}", ready.display()), &cause))?)
-    }
-}
-
-fn copy_new(from: &Path, to: &Path) -> io::Result<()> {
-    if fs::symlink_metadata(to).is_ok() {
-        return Ok(());
-    }
-    fs::create_dir_all(to.parent().unwrap_or(to))?;
-    fs::copy(from, to).map(drop)
 }

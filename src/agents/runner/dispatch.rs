@@ -132,6 +132,7 @@ impl Runner<'_> {
             terms: plan.terms.clone(),
             runner: self.id,
             agent: plan.agent.name(),
+            skill: plan.skill.clone(),
             host: self.host.clone(),
             branches: branches.iter().map(|(_, branch)| branch.into()).collect(),
         };

@@ -87,7 +87,7 @@ pub(super) fn commit_leftovers(worktrees: &[Worktree], run: &Run, when: Leftover
         run.id
     );
     let mut has_committed = false;
-    for worktree in worktrees.iter().filter(|worktree| worktree.is_linked()) {
+    for worktree in worktrees.iter().filter(|worktree| worktree.is_own) {
         if when == Leftovers::AfterAKill {
             worktree.clear_stale_locks()?;
         }
@@ -118,7 +118,8 @@ impl Job {
             Ok(true) => self.transcript.get().say("· committed what the agent left uncommitted"),
             Ok(false) => {}
             Err(error) => {
-                self.transcript.get().say(&format!("✗ what the agent left is not committed: {error}"))
+                self.transcript.get().uncommitted =
+                    Some(format!("What the agent left is not committed: {error}"))
             }
         }
         finish
@@ -131,7 +132,7 @@ impl Job {
         for (repository, branch) in &self.branches {
             let worktree = repository.worktree(branch)?;
             worktree.catch_up(!self.assignment.builds_on.is_empty())?;
-            self.transcript.get().say(&format!("· {} in {}", branch.name, worktree.path.display()));
+            self.transcript.get().say(&format!("· on the branch {}", branch.name));
             worktree.set_up(|command| {
                 self.transcript.get().note("running the setup command");
                 match self.supervise(&worktree, command.into_iter().map(OsString::from).collect(), deadline) {
@@ -152,7 +153,7 @@ impl Job {
             database: &workspace.database,
             worktrees: &worktrees,
             condition: &own.condition()?,
-            is_unattended: true,
+            skill: Some(&self.run.skill),
         };
         let (claim, prompt) = (self.run.id.to_string(), prompt::write(Phase::Work, &setting));
         let posting = Posting {
@@ -174,6 +175,7 @@ impl Job {
             worktrees: &worktrees,
             prompt_file,
             cost_limit: self.cost_limit,
+            skill: Some(&self.run.skill),
         };
         let arguments = self.site.plan.agent.headless(&errand)?;
         Ok((worktrees, arguments))

@@ -34,8 +34,8 @@ use self::{
 use super::{Agent, is_on_path, own_program, processes::host_name, repo::Push};
 use crate::{
     model::{
-        Caller, Error, ErrorCode, HEARTBEAT, Hold, Id, Result, Run, RunOutcome, RunnerState, TaskNumber,
-        TaskRef, TimeSpan,
+        Caller, Error, ErrorCode, HEARTBEAT, Hold, Id, Result, Run, RunOutcome, RunnerState, SkillName,
+        TaskNumber, TaskRef, TimeSpan,
     },
     ops::{
         Handle,
@@ -48,6 +48,7 @@ use crate::{
 
 pub struct Plan {
     pub agent: Agent,
+    pub skill: SkillName,
     pub terms: Terms,
     pub jobs: usize,
     /// Ends when nothing is ready or running.
@@ -250,11 +251,13 @@ impl Runner<'_> {
             }
             Event::Finished(run, finish) => {
                 let Some(active) = self.active.remove(&run) else { return };
-                let wrote = self
-                    .handle
-                    .read(&self.caller, ShowRun { run: TaskRef::Id(run) })
-                    .is_ok_and(|run| run.wrote);
-                let mut transcript = active.transcript.get();
+                let shown = self.handle.read(&self.caller, ShowRun { run: TaskRef::Id(run) }).ok();
+                let (mut transcript, wrote) =
+                    (active.transcript.get(), shown.as_ref().is_some_and(|run| run.wrote));
+                shown
+                    .zip(transcript.uncommitted.take())
+                    .into_iter()
+                    .for_each(|(run, warning)| self.warn(run.task, warning));
                 let ending = match finish.ending(&transcript, wrote) {
                     // A service manager signals the agents along with the runner.
                     Ending::Exited(_) | Ending::SetupFailed(_) if self.is_stopping => {
@@ -275,19 +278,16 @@ impl Runner<'_> {
                     Ok(branch) => branch
                         .into_iter()
                         .for_each(|branch| (self.tell)(format!("{task} pushed as {branch}"))),
-                    Err(error) => {
-                        (self.tell)(format!("{task}: {error}"));
-                        // It has been told here in any case.
-                        self.handle
-                            .write(
-                                &self.caller,
-                                AddComment { task: task.into(), body: error.message, role: None },
-                            )
-                            .ok();
-                    }
+                    Err(error) => self.warn(task, error.message),
                 }
             }
         }
+    }
+
+    /// Says it on the task too, where it will be seen in the morning.
+    fn warn(&mut self, task: TaskNumber, body: String) {
+        (self.tell)(format!("{task}: {body}"));
+        self.handle.write(&self.caller, AddComment { task: task.into(), body, role: None }).ok();
     }
 
     fn take_ended(&mut self, Ended { run, status, fault, to_push }: Ended, is_own: bool) {
@@ -382,7 +382,7 @@ impl Runner<'_> {
 
     fn conclude(self) -> Result<Summary> {
         let RunnerState { paused, waiting, holds, .. } = self.state();
-        let hint = "no task was charged for it; put that right, and start the runner again";
+        let hint = "put that right, unblock any task whose setup failed, and start the runner again";
         let paused = paused
             .map(|reason| Error::new(ErrorCode::Failed, format!("the runner cannot go on: {reason}"), hint));
         match paused.or(self.obstacles.unusable.into_values().next()) {

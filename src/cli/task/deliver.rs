@@ -8,7 +8,7 @@ use super::print::standing;
 use crate::{
     cli::{Session, input::FromFile},
     model::{Result, Submission, TaskRef},
-    ops::delivery::{Accept, HandOff, Reject, Seen, Submit, TickHandoff, Unblock},
+    ops::delivery::{Accept, Finish, HandOff, Reject, Seen, Submit, TickHandoff, Unblock},
     workspace::{current_branch, read_text},
 };
 
@@ -19,24 +19,9 @@ pub(in crate::cli) enum DeliverCommand {
     #[command(
         after_help = "Example:\n  backlog task submit TASK-4 --summary \"Baskets now last 30 minutes.\" --details-file notes.md"
     )]
-    Submit {
-        #[arg(value_name = "REF")]
-        task: TaskRef,
-        /// A few plain sentences: what was wrong, and what is better now
-        #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
-        summary: Option<String>,
-        #[command(flatten)]
-        file: FromFile,
-        /// The technical part, in Markdown
-        #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
-        details: Option<String>,
-        /// Read the details from a file; - is standard input
-        #[arg(long, value_name = "FILE", conflicts_with = "details")]
-        details_file: Option<PathBuf>,
-        /// The branch to test [default: the one that is checked out here]
-        #[arg(long, value_name = "NAME")]
-        branch: Option<String>,
-    },
+    Submit(Handed),
+    /// Close a task if the closing rule allows it, and else submit it
+    Finish(Handed),
     /// Move a task to Blocked, with what a person has to do
     #[command(
         after_help = "Example:\n  backlog task handoff TASK-4 --why \"I cannot reach the DNS\" --todo \"Add the DKIM record\""
@@ -78,6 +63,43 @@ pub(in crate::cli) enum DeliverCommand {
 }
 
 #[derive(Args)]
+pub(in crate::cli) struct Handed {
+    #[arg(value_name = "REF")]
+    task: TaskRef,
+    /// A few plain sentences: what was wrong, and what is better now
+    #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+    summary: Option<String>,
+    #[command(flatten)]
+    file: FromFile,
+    /// The technical part, in Markdown
+    #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+    details: Option<String>,
+    /// Read the details from a file; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "details")]
+    details_file: Option<PathBuf>,
+    /// The branch to test [default: the one that is checked out here]
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+}
+
+impl Handed {
+    fn read(self) -> Result<Submit> {
+        let submission = Submission {
+            summary: self.file.or_required(self.summary, "--summary")?,
+            details: self
+                .details_file
+                .as_deref()
+                .map(read_text)
+                .transpose()?
+                .or(self.details)
+                .unwrap_or_default(),
+            branch: self.branch.or_else(current_branch).unwrap_or_default(),
+        };
+        Ok(Submit { task: self.task, submission })
+    }
+}
+
+#[derive(Args)]
 pub(in crate::cli) struct Noted {
     #[arg(value_name = "REF")]
     task: TaskRef,
@@ -107,19 +129,8 @@ impl DeliverCommand {
     pub fn run(self, session: &mut Session) -> Result<()> {
         let seen = |rev| Seen { rev, event: None };
         match self {
-            Self::Submit { task, summary, file, details, details_file, branch } => {
-                let submission = Submission {
-                    summary: file.or_required(summary, "--summary")?,
-                    details: details_file
-                        .as_deref()
-                        .map(read_text)
-                        .transpose()?
-                        .or(details)
-                        .unwrap_or_default(),
-                    branch: branch.or_else(current_branch).unwrap_or_default(),
-                };
-                session.change(Submit { task, submission }, standing)
-            }
+            Self::Submit(handed) => session.change(handed.read()?, standing),
+            Self::Finish(handed) => session.change(Finish(handed.read()?), standing),
             Self::Handoff { task, why, file, todo, done } => session.change(
                 HandOff {
                     task,

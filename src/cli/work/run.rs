@@ -6,13 +6,12 @@ use clap::{Args, Subcommand};
 
 use super::status::runner_lines;
 use crate::{
-    agents::runner::close_dead_runs,
     cli::{
         Session, input,
         output::write_json,
         table::{blocks, cell, cut_note, table},
     },
-    model::{Result, Run, TaskRef, text},
+    model::{HEARTBEAT, Result, Run, TaskRef, text},
     ops::runs::{ListRuns, ReadLog, RunList, RunLog, ShowRun, StopRun},
     render::{Line, plain, task::Canvas},
 };
@@ -52,6 +51,7 @@ pub(in crate::cli) struct Named {
 
 impl RunCommand {
     pub fn run(self, session: &mut Session) -> Result<()> {
+        session.close_dead_runs();
         match self {
             Self::List { task, limit } => session.show(ListRuns { task, limit: input::limit(limit) }, list),
             Self::Show(Named { run }) => session.show(ShowRun { run }, show),
@@ -81,22 +81,22 @@ fn follow(run: TaskRef, session: &mut Session) -> Result<()> {
             return Ok(());
         }
         request = ReadLog { run: TaskRef::Id(reply.run.id), after: reply.cursor };
-        while !session.handle()?.0.changed()? {
+        let waiting = Instant::now();
+        while !session.handle()?.0.changed()? && waiting.elapsed() < HEARTBEAT {
             if session.output.wait_for_close(Duration::from_millis(100)) {
                 return Ok(());
             }
         }
+        session.close_dead_runs();
     }
 }
 
 fn stop(run: TaskRef, session: &mut Session) -> Result<()> {
     // Past the time that an agent has to end by itself.
     const PATIENCE: Duration = Duration::from_secs(12);
-    let (mut run, asked, home) =
-        (session.write(StopRun { run })?, Instant::now(), session.workspace.home.clone());
+    let (mut run, asked) = (session.write(StopRun { run })?, Instant::now());
     while run.is_open() && asked.elapsed() < PATIENCE {
-        let (handle, caller) = session.handle()?;
-        close_dead_runs(handle, caller, &home, None)?;
+        session.close_dead_runs();
         std::thread::sleep(Duration::from_millis(50));
         run = session.read(ShowRun { run: TaskRef::Id(run.id) })?;
     }
@@ -113,7 +113,10 @@ fn list(list: &RunList, canvas: Canvas) -> Vec<Line> {
     let row = |run: &Run| {
         [
             cell(run.task),
-            vec![canvas.run_state(run)],
+            [canvas.run_state(run)]
+                .into_iter()
+                .chain(run.unassessed.then(|| canvas.theme.muted("*")))
+                .collect(),
             cell(run.started_at.ago(canvas.now)),
             cell(run.clock(canvas.now)),
             run.turns.map(cell).unwrap_or_default(),
@@ -125,6 +128,12 @@ fn list(list: &RunList, canvas: Canvas) -> Vec<Line> {
     };
     let headings = ["REF", "OUTCOME", "STARTED", "TIME", "TURNS", "COST", "ID", "TITLE"];
     let mut runs = table(canvas, headings, list.runs.iter().map(row), "No runs yet.");
+    runs.extend(
+        list.runs
+            .iter()
+            .any(|run| run.unassessed)
+            .then(|| canvas.theme.muted("* ended without an assessment").into()),
+    );
     runs.extend(cut_note(&list.page, canvas));
     blocks(
         canvas,
@@ -138,6 +147,7 @@ fn show(run: &Run, canvas: Canvas) -> Vec<Line> {
     let fields = [
         ("Reason", run.reason.clone()),
         ("Agent", format!("{} as {}, on {}", run.agent, run.actor, run.host)),
+        ("Skill", format!("{}{}", run.skill, if run.unassessed { ", with no assessment" } else { "" })),
         ("Attempt", attempt),
         ("Started", run.started_at.ago(canvas.now)),
         ("Time", run.clock(canvas.now)),

@@ -10,7 +10,7 @@ use crate::{
         runner::{self, Limits, Plan, Summary},
     },
     cli::Session,
-    model::{AGENT, Error, Result, RunOutcome, TimeSpan, text},
+    model::{AGENT, Error, Result, RunOutcome, SkillName, TimeSpan, text},
     ops::runs::Terms,
     workspace::Preset,
 };
@@ -18,7 +18,7 @@ use crate::{
 #[derive(Args)]
 #[command(
     after_help = "In a command, {task} is the task's ref, {prompt} what to tell the agent, and {prompt_file} the prompt's file.
-A limit of 0 is no limit. Each option but the first three can be set in your own config.
+For cost and To test, 0 is no limit. Each option but the first three can be set in your own config.
 
 Examples:
   backlog runner --jobs 2
@@ -41,6 +41,9 @@ pub(in crate::cli) struct RunnerArgs {
     /// The preset: claude, codex, opencode or cursor [default: claude]
     #[arg(long, value_name = "NAME", conflicts_with = "command")]
     agent: Option<Preset>,
+    /// The skill that the agent is to follow [default: task-cycle]
+    #[arg(long, value_name = "NAME")]
+    skill: Option<SkillName>,
     /// The longest that one run may take [default: 1h]
     #[arg(long, value_name = "TIME")]
     time_limit: Option<TimeSpan>,
@@ -81,6 +84,7 @@ pub(in crate::cli) fn run(args: RunnerArgs, session: &mut Session) -> Result<()>
     };
     let plan = Plan {
         agent: Agent::choose(args.command, args.agent, &workspace)?,
+        skill: args.skill.or(settings.skill.clone()).unwrap_or_default(),
         terms: Terms {
             assignee: (!args.any).then_some(args.assignee),
             review_limit: Some(args.review_limit.or(settings.review_limit).unwrap_or(20))
@@ -99,6 +103,8 @@ pub(in crate::cli) fn run(args: RunnerArgs, session: &mut Session) -> Result<()>
         },
     };
     let (mut handle, output) = (session.take_handle()?, &mut *session.output);
+    let whose =
+        plan.terms.assignee.as_ref().map(|name| format!(" and assigned to {name}")).unwrap_or_default();
     let mut tell = |line: String| {
         if !output.json && !output.quiet {
             let time = jiff::ZonedDateTime::now();
@@ -107,7 +113,10 @@ pub(in crate::cli) fn run(args: RunnerArgs, session: &mut Session) -> Result<()>
         }
     };
     let summary = runner::run(workspace, &mut handle, &session.caller, plan, &mut tell)?;
-    output.confirm(&summary, |Summary { runs, .. }| {
+    output.confirm(&summary, |Summary { runs, holds, waiting }| {
+        if runs.is_empty() && holds.is_empty() && waiting.is_none() {
+            return format!("0 runs: no task is ready{whose}");
+        }
         let count = |outcome| {
             Some(runs.iter().filter(|run| run.outcome == outcome).count()).filter(|count| *count > 0)
         };

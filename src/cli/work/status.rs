@@ -6,7 +6,7 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::{
-    agents::repo::{Listed, Repository, checkout_of},
+    agents::repo::{Listed, Repository, checkout_of, missing_groundwork},
     cli::{
         Session, input,
         table::{blocks, cell, cut_note, table},
@@ -15,7 +15,7 @@ use crate::{
     model::{Alias, Attention, Branch, Card, Report, Result, Runner, Status, TaskNumber, TaskRef},
     ops::{
         task::Page,
-        work::{OpenWork, ReadTask, ShowStatus, TaskReading},
+        work::{GetAssignment, OpenWork, ReadTask, ShowStatus, TaskReading},
     },
     render::{Line, fit, plain, task::Canvas},
     workspace::Home,
@@ -72,7 +72,13 @@ struct Overview {
 }
 
 pub(in crate::cli) fn status(args: &StatusArgs, session: &mut Session) -> Result<()> {
-    let status = session.read(ShowStatus { limit: input::limit(args.limit) })?;
+    session.close_dead_runs();
+    let mut status = session.read(ShowStatus { limit: input::limit(args.limit) })?;
+    if let Some(next) = &mut status.next {
+        let builds_on = session.read(GetAssignment { task: next.number.into() })?.builds_on;
+        next.attention =
+            missing_groundwork(&session.workspace.home, &builds_on).ok().flatten().map(Attention::Held);
+    }
     let mut locator = Locator { home: &session.workspace.home, checkouts: BTreeMap::new() };
     let tasks =
         status.tasks.into_iter().map(|inner| Located { worktree: locator.worktree(&inner.branches), inner });
@@ -131,7 +137,10 @@ fn overview_text(overview: &Overview, canvas: Canvas) -> Vec<Line> {
             "Next",
             &[
                 plain(format!("{} {}", next.number, next.title)),
-                canvas.theme.muted(format!("  backlog launch {}", next.number)),
+                canvas.theme.muted(match &next.attention {
+                    Some(Attention::Held(reason)) => format!("  ({reason})"),
+                    _ => format!("  backlog launch {}", next.number),
+                }),
             ],
         ),
         None => canvas.field("Next", &[canvas.theme.muted("nothing is ready")]),

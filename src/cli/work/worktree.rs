@@ -11,7 +11,6 @@ use crate::{
     agents::{
         self, Agent, EditedPrompt, LaunchOrder, Launched, Place,
         repo::{self, Completed, Condition, Pruned, WorktreeState},
-        runner::close_dead_runs,
     },
     cli::{Session, input, task::print::standing},
     model::{Caller, Error, Result, TaskRef, text},
@@ -108,6 +107,7 @@ impl PromptArgs {
     fn carry_out(
         &self,
         session: &mut Session,
+        in_this_checkout: bool,
         work: impl FnOnce(&mut Handle, &Caller, LaunchOrder) -> Result<Launched>,
     ) -> Result<()> {
         let may_ask = !session.output.json && io::stdin().is_terminal() && io::stderr().is_terminal();
@@ -120,19 +120,22 @@ impl PromptArgs {
         };
         let (handle, caller) = session.handle()?;
         let launched = work(handle, caller, order)?;
-        session.output.show(&launched, launched_text)
+        // An agent that takes a task where it stands is the one to do it.
+        let starts_another = caller.is_person() || !in_this_checkout;
+        session.output.show(&launched, |launched, canvas| launched_text(launched, starts_another, canvas))
     }
 }
 
 pub(in crate::cli) fn launch(args: &LaunchArgs, place: Place, session: &mut Session) -> Result<()> {
-    args.prompt.carry_out(session, |handle, caller, order| {
+    args.prompt.carry_out(session, matches!(place, Place::PresentCheckout), |handle, caller, order| {
         agents::launch(handle, caller, order, place, &input::names(&args.also))
     })
 }
 
 pub(in crate::cli) fn review(args: ReviewArgs, session: &mut Session) -> Result<()> {
     let summary = args.file.or(args.summary)?;
-    args.prompt.carry_out(session, |handle, caller, order| agents::review(handle, caller, order, summary))
+    args.prompt
+        .carry_out(session, false, |handle, caller, order| agents::review(handle, caller, order, summary))
 }
 
 fn condition_words(&Condition { state, changes, behind }: &Condition, base: &str) -> (Tone, String) {
@@ -147,7 +150,7 @@ fn condition_words(&Condition { state, changes, behind }: &Condition, base: &str
     }
 }
 
-fn launched_text(launched: &Launched, canvas: Canvas) -> Vec<Line> {
+fn launched_text(launched: &Launched, starts_another: bool, canvas: Canvas) -> Vec<Line> {
     let theme = canvas.theme;
     let mut lines = vec![Line::from(vec![theme.span(Tone::Good, "✓ "), plain(standing(&launched.task))])];
     // Paths and the command are for copying, so they are never wrapped.
@@ -165,7 +168,7 @@ fn launched_text(launched: &Launched, canvas: Canvas) -> Vec<Line> {
     lines.extend(
         launched.notes.iter().flat_map(|note| canvas.field("Note", &[theme.span(Tone::Warning, note)])),
     );
-    if let Some(start) = &launched.start {
+    if let Some(start) = launched.start.as_ref().filter(|_| starts_another) {
         lines.extend([
             Line::default(),
             plain("Start the agent with:").into(),
@@ -183,15 +186,19 @@ pub(in crate::cli) fn complete(args: CompleteArgs, session: &mut Session) -> Res
         dry_run: false,
     };
     let home = session.workspace.home.clone();
+    session.close_dead_runs();
     let (handle, caller) = session.handle()?;
-    close_dead_runs(handle, caller, &home, None)?;
     let completed = repo::complete(handle, caller, &home, closing, args.merge)?;
     session.output.confirm(&completed, |Completed { task, merged, unmerged }| {
-        let merged = merged.iter().map(|merged| format!("merged {} into {}\n", merged.branch, merged.base));
+        let merged = merged
+            .iter()
+            .map(|merged| format!("merged {} into {} of {}\n", merged.branch, merged.base, merged.project));
+        let nothing = (args.merge && completed.merged.is_empty())
+            .then(|| "; its branch had nothing to merge".to_owned());
         let rest = unmerged.iter().map(|branch| {
             format!("; {branch} is not merged, which `backlog complete {} --merge` would do", task.number)
         });
-        merged.chain([standing(task)]).chain(rest).collect()
+        merged.chain([standing(task)]).chain(rest).chain(nothing).collect()
     })
 }
 

@@ -53,19 +53,17 @@ pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(C
     let memory = relevant_first(reader.memory_of(row.project)?, &task);
 
     let (checkpoints, checkpoint_count) = reader.store.progress_of(number, CHECKPOINTS)?;
+    let is_open = !matches!(task.status, Status::Review | Status::Done);
     let history = reader.history(&row)?;
     let criteria = history.criteria(&row, &reader.store.get(number)?);
-    let questions = history
-        .reports
-        .iter()
-        .rev()
-        .filter(|row| Asked::of(row).is_some())
-        .map(|row| format!("- {}", row.body.replace('\n', "\n  ")));
+    let questions: Vec<_> = history.reports.iter().rev().filter(|row| Asked::of(row).is_some()).collect();
     let setback = setback(reader, &task, &history, &comments)?;
     let is_told = |comment: &&Comment| {
         setback.iter().any(|(_, note)| comment.report.is_some() && note.ends_with(comment.body.trim_end()))
     };
-    let remarks = comments.iter().filter(|comment| !is_told(comment)).map(comment_entry).collect();
+    let is_question = |comment: &&Comment| questions.iter().any(|row| row.id == comment.id);
+    let remarks = comments.iter().filter(|comment| !is_told(comment) && !is_question(comment));
+    let remarks = remarks.map(comment_entry).collect();
     let mut parts: Vec<_> = setback
         .into_iter()
         .map(|(topic, note)| part(topic, "note", 40, list_comments.clone(), vec![note]))
@@ -76,7 +74,7 @@ pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(C
             "question",
             10,
             format!("backlog question list --task {number}"),
-            questions.collect(),
+            questions.iter().map(|row| format!("- {}", row.body.replace('\n', "\n  "))).collect(),
         ),
         Part {
             unread: checkpoint_count - checkpoints.len(),
@@ -85,7 +83,10 @@ pub(super) fn gather(reader: &Reader, task: TaskRef, budget: usize) -> Result<(C
                 "progress note",
                 20,
                 format!("backlog progress show --task {number}"),
-                checkpoints.iter().enumerate().map(progress_entry).collect(),
+                (0..)
+                    .zip(&checkpoints)
+                    .map(|(age, entry)| progress_entry(entry, age == 0 && is_open))
+                    .collect(),
             )
         },
         part(
@@ -169,10 +170,10 @@ fn comment_entry(comment: &Comment) -> String {
     )
 }
 
-/// Only the newest entry's next step is still to be taken.
-fn progress_entry((age, entry): (usize, &ProgressRow)) -> String {
-    let next = format!("{}: {}", if age == 0 { "Next" } else { "Then" }, entry.next.trim());
-    let parts = if age == 0 { [&next, entry.body.trim()] } else { [entry.body.trim(), &next] };
+/// Only the newest entry of unfinished work has a step that is still to be taken.
+fn progress_entry(entry: &ProgressRow, is_pending: bool) -> String {
+    let next = format!("{}: {}", if is_pending { "Next" } else { "Then" }, entry.next.trim());
+    let parts = if is_pending { [&next, entry.body.trim()] } else { [entry.body.trim(), &next] };
     format!(
         "- **{}:** {}",
         byline(&entry.actor, entry.created_at),

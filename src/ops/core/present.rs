@@ -73,6 +73,7 @@ impl Reader<'_> {
             project_path: row.project_path,
             key: row.unique_key,
             parent: row.parent,
+            goal: row.goal.map(|part| part.0),
             links: Vec::new(),
             plans: Vec::new(),
             comments: Vec::new(),

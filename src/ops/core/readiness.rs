@@ -36,6 +36,7 @@ impl Reader<'_> {
         {
             waits.push(Wait::Subtasks { tasks, more });
         }
+        waits.extend(self.rival_at_work(task)?.map(|task| Wait::Files { task }));
         if let open @ 1.. = self.store.open_questions_on(task.key)? {
             waits.push(Wait::Questions { open });
         }

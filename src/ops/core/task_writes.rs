@@ -98,6 +98,7 @@ impl Writer<'_> {
         self.store.update_task(before, &after)?;
         self.note_task_text(before, &after)?;
         self.note_consequences(before, &after, also)?;
+        self.unsettle_rivals(before, &after)?;
         self.stop_displaced_run(before, &after)?;
         if before.status != after.status
             && matches!(after.status, Status::Review | Status::Blocked)
@@ -204,13 +205,10 @@ impl Writer<'_> {
                 "finish a task first, or wait for someone to",
             ));
         }
+        self.check_turn(before, task)?;
         let checks = || {
-            let text = self.store.find::<TaskTextRow>(task.key)?;
             let history = self.history(task)?;
-            Ok(rules::Checks {
-                is_approved: history.is_approved(&text.map(|text| text.description).unwrap_or_default()),
-                loose_end: history.loose_end(),
-            })
+            Ok(rules::Checks { lacks: self.lacking_receipt(task, &history)?, loose_end: history.loose_end() })
         };
         rules::judge(self.caller, project.close_by, task.key, before, after, checks)
     }

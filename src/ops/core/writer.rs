@@ -183,12 +183,12 @@ impl<'a> Writer<'a> {
         self.operation
     }
 
-    /// Runs `work` to see what it would do, and takes all of it back.
+    /// Runs `work` to see what it would do, and takes all of it back. Call it before any other change.
     pub(in crate::ops) fn rehearse<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let value =
-            self.reader.store.rehearse(|| work(self).and_then(|value| self.settle().map(|()| value)))?;
+        let value = self.reader.store.rehearse(|| work(self).and_then(|value| self.settle().map(|()| value)));
         (self.headline, self.pending, self.to_push) = Default::default();
-        Ok(value)
+        self.steps = 0;
+        value
     }
 
     pub(in crate::ops) fn create<R: Record>(&mut self, row: R) -> Result<R> {

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     model::{
-        Error, Id, Judgement, Receipt, Report, Result, Role, Status, Submission, Task, TaskRef, Verdict,
-        limits, text::count,
+        Error, ErrorCode, Id, Judgement, Receipt, Report, Result, Role, Status, Submission, Task, TaskRef,
+        Verdict, limits, text::count,
     },
     ops::{
         Command, Reader, Writer,
@@ -36,6 +36,31 @@ impl Command for Submit {
             format!("Submitted {} for testing", task.key),
         )?;
         writer.put_in(task.key, Status::Review)?;
+        writer.reply_task(task.key)
+    }
+}
+
+/// Closes a task if the closing rule lets the caller, and else submits it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finish(pub Submit);
+
+impl Command for Finish {
+    type Reply = Task;
+
+    fn run(self, writer: &mut Writer) -> Result<Task> {
+        let task = writer.task(self.0.task)?;
+        match writer.rehearse(|writer| writer.put_in(task.key, Status::Done)) {
+            Err(error) if error.code == ErrorCode::Refused => return self.0.run(writer),
+            closable => closable?,
+        }
+        self.0.submission.check()?;
+        writer.add_report(
+            &task,
+            None,
+            Report::Submission(self.0.submission),
+            format!("Finished {}", task.key),
+        )?;
+        writer.put_in(task.key, Status::Done)?;
         writer.reply_task(task.key)
     }
 }

@@ -12,7 +12,7 @@ mod time;
 mod walk;
 
 pub use criteria::{AddCriterion, CheckCriteria, Criteria, ListCriteria};
-pub use decision::{Accept, Reject, Seen, Submit};
+pub use decision::{Accept, Finish, Reject, Seen, Submit};
 pub use handoff::{HandOff, TickHandoff, Unblock};
 pub(super) use history::History;
 pub use inbox::{Inbox, InboxItem, ShowInbox, Wanted};

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     model::{
-        Alias, Entity, Error, EventAction, Id, Result, Run, RunOutcome, Status, TaskNumber, TaskSort, limits,
+        Alias, Entity, Error, EventAction, Id, Result, Run, RunOutcome, SkillName, Status, TaskNumber,
+        TaskSort, limits,
     },
     ops::{
         Command, Query, Reader, Writer,
@@ -124,6 +125,7 @@ pub struct StartRun {
     pub terms: Terms,
     pub runner: Id,
     pub agent: String,
+    pub skill: SkillName,
     pub host: String,
     pub branches: Vec<NewBranch>,
 }
@@ -154,6 +156,7 @@ impl Command for StartRun {
             runner: self.runner,
             actor: writer.caller.actor.clone(),
             agent: self.agent,
+            skill: self.skill,
             host: self.host,
             cycle: before.cycle,
             attempt: writer.attempts_spent(&before)?.saturating_add(1),

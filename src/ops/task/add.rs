@@ -128,6 +128,7 @@ impl Writer<'_> {
             external_ref: fields.external_ref,
             project_path: fields.project_path,
             unique_key,
+            goal: None,
         };
         let mut task = self.in_status(fresh, fields.status)?;
         task.completed_at = task.completed_at.map(|_| record.completed_at.unwrap_or(updated_at));

@@ -1,5 +1,9 @@
 ALTER TABLE projects ADD COLUMN push INTEGER NOT NULL DEFAULT 0;
 
+-- Its part in a goal. Unlike a label, this cannot be changed, so rules can rest on it.
+ALTER TABLE tasks ADD COLUMN goal TEXT;
+CREATE INDEX tasks_goal ON tasks (project) WHERE goal IS NOT NULL;
+
 CREATE INDEX tasks_held ON tasks (holder_run) WHERE holder_run IS NOT NULL;
 
 -- A task's work log. The newest row is its checkpoint.
@@ -32,6 +36,7 @@ CREATE TABLE runs (
     runner TEXT NOT NULL,
     actor TEXT NOT NULL,
     agent TEXT NOT NULL,
+    skill TEXT NOT NULL,
     host TEXT NOT NULL,
     cycle INTEGER NOT NULL,
     attempt INTEGER NOT NULL,
@@ -62,3 +67,22 @@ CREATE TABLE run_logs (
 
 -- What each runner last said of itself.
 CREATE TABLE runners (id TEXT PRIMARY KEY, seen_at INTEGER NOT NULL, state TEXT NOT NULL) WITHOUT ROWID;
+
+-- What an agent made of a skill after following it. The last three columns are JSON lists.
+CREATE TABLE assessments (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    live INTEGER NOT NULL,
+    project INTEGER NOT NULL REFERENCES projects,
+    task INTEGER REFERENCES tasks,
+    run TEXT,
+    skill TEXT NOT NULL,
+    goal TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    surprises TEXT NOT NULL,
+    critiques TEXT NOT NULL,
+    follow_ups TEXT NOT NULL
+);
+CREATE INDEX assessments_run ON assessments (run) WHERE run IS NOT NULL;

@@ -186,6 +186,8 @@ fn short(wait: &Wait) -> String {
     match wait {
         Wait::Subtasks { tasks, more } => crate::model::text::count(tasks.len() + more, "open subtask"),
         Wait::Tree { task, .. } => format!("with {task}"),
-        Wait::Dependencies { .. } | Wait::Questions { .. } | Wait::Triage => wait.to_string(),
+        Wait::Dependencies { .. } | Wait::Files { .. } | Wait::Questions { .. } | Wait::Triage => {
+            wait.to_string()
+        }
     }
 }

@@ -10,7 +10,10 @@ use ratatui::{
 
 use crate::{
     model::{Alias, Error, TimeSpan, Timestamp},
-    ops::insight::{Analysis, Analyze, Diagnose, Diagnosis, Since},
+    ops::{
+        assessment::{ReportOnSkills, SkillReport},
+        insight::{Analysis, Analyze, Diagnose, Diagnosis, Since},
+    },
     tui::{
         App,
         action::{Action, Scope},
@@ -51,8 +54,12 @@ pub(super) fn open(app: &mut App) {
     app.open(Insights { project, period: 1, rows, asked: None, area: Rect::ZERO });
 }
 
-fn rows(analysis: &Analysis, diagnosis: &Diagnosis) -> Vec<Linked> {
+fn rows(analysis: &Analysis, diagnosis: &Diagnosis, report: &SkillReport) -> Vec<Linked> {
     let mut rows = vec![Linked::Chart(Box::new(Chart(analysis.clone())))];
+    if !report.skills.is_empty() {
+        rows.extend([Linked::Heading(String::new()), Linked::Heading("Skills".to_owned())]);
+        rows.extend(report.skills.iter().map(|record| Linked::Skill(Box::new(record.clone()))));
+    }
     for group in diagnosis.issues.chunk_by(|a, b| a.code == b.code) {
         rows.push(Linked::Findings(
             group[0].clone(),
@@ -87,13 +94,14 @@ impl Screen for Insights {
         let read = move |handle: &mut crate::ops::Handle, caller: &crate::model::Caller| {
             let caller = caller.clone().in_project(project);
             Ok((
+                handle.read(&caller, ReportOnSkills { skill: None, since: analyze.since.clone() })?,
                 handle.read(&caller, analyze)?,
                 handle.read(&caller, Diagnose { stale_after, limit: None, limit_each: Some(20) })?,
             ))
         };
         cx.read_with(read, |app, reply| {
-            app.on_success(reply, |app, (analysis, diagnosis)| {
-                app.with(|screen: &mut Self, _| screen.rows.set(rows(&analysis, &diagnosis)))
+            app.on_success(reply, |app, (report, analysis, diagnosis)| {
+                app.with(|screen: &mut Self, _| screen.rows.set(rows(&analysis, &diagnosis, &report)))
             });
         });
     }

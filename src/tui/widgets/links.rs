@@ -3,7 +3,7 @@
 use super::{List, Row};
 use crate::{
     model::{Card, Event, Link, TaskNumber},
-    ops::insight::Finding,
+    ops::{assessment::SkillRecord, insight::Finding},
     render::{Line, fit, task::Canvas},
     tui::{action::Action, context::Context, screen::Flow, task::TaskPane},
 };
@@ -20,6 +20,7 @@ pub(in crate::tui) enum Linked {
     Findings(Finding, usize),
     Finding(Finding),
     Chart(Box<super::Chart>),
+    Skill(Box<SkillRecord>),
 }
 
 impl Linked {
@@ -29,7 +30,7 @@ impl Linked {
             Self::Link(link) => Some(link.number),
             Self::Event(event, _) => event.task,
             Self::Finding(finding) => Some(finding.number),
-            Self::Heading(_) | Self::Findings(..) | Self::Chart(_) => None,
+            Self::Heading(_) | Self::Findings(..) | Self::Chart(_) | Self::Skill(_) => None,
         }
     }
 }
@@ -44,6 +45,7 @@ impl Row for Linked {
             Self::Findings(first, count) => vec![Line::default(), canvas.finding_heading(first, *count)],
             Self::Finding(finding) => vec![canvas.finding(finding)],
             Self::Chart(chart) => chart.lines(canvas),
+            Self::Skill(record) => canvas.skill_record(record),
         }
     }
 

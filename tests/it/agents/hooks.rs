@@ -77,6 +77,8 @@ fn an_unrelated_conversation_is_never_held() {
     assert_eq!(sandbox.feed("hook session-start", said(&sandbox.folder, "any", "").to_string()).stdout, "");
     sandbox.ok("CLAUDE_CODE_SESSION_ID=caller work 2");
     assert!(holds(&sandbox, "", &said(&sandbox.folder, "caller", "Hmm.")));
+    sandbox.git("switch -q main");
+    assert!(!holds(&sandbox, "", &said(&sandbox.folder, "caller", "Hmm.")));
 }
 
 #[test]

@@ -128,3 +128,92 @@ fn only_the_tasks_own_branch_is_ever_pushed() {
     let ran = sandbox.run("task move 1 --status review");
     assert!(ran.code == 0 && ran.stderr.contains("was not pushed"), "{}", ran.stderr);
 }
+
+#[test]
+fn what_a_merge_commit_holds_survives_the_merge() {
+    let sandbox = Sandbox::repository(1);
+    let worktree = sandbox.launch_with(1, "shop.txt", "theirs\n");
+    sandbox.shell("echo ours > shop.txt; git commit -qam Ours");
+    sandbox.shell_in(
+        &worktree,
+        "git merge -q main || true; echo both > shop.txt; touch adapted; git add .; git commit -qm Merge",
+    );
+    sandbox.shell("touch later; git add .; git commit -qm Later");
+    sandbox.ok("complete 1 --merge");
+    assert_eq!(sandbox.shell("cat shop.txt adapted later"), "both");
+}
+
+#[test]
+fn a_persons_own_worktree_is_never_pruned_even_of_a_bare_repository() {
+    let sandbox = Sandbox::repository(2);
+    sandbox.ok("project update api --repo-path ''");
+    sandbox.shell("git branch -m stable; git clone -q --bare . ../bare.git; git -C ../bare.git worktree add -q ../mine stable");
+    let mine = sandbox.home().join("mine");
+    sandbox.shell_in(&mine, "backlog work 1; touch x; git add x; git commit -qm X");
+    // The branch that is checked out is now a task's, and must not become the base.
+    assert_eq!(sandbox.json("launch 2")["base"], "stable");
+    sandbox.ok("complete 1");
+    assert_eq!(sandbox.json("prune"), serde_json::json!({ "removed": [], "refused": [] }));
+    sandbox.ok("complete 1 --merge");
+    assert_eq!(sandbox.shell_in(&mine, "git branch --show-current; ls x"), "stable\nx");
+}
+
+#[test]
+fn what_the_setup_leaves_is_no_ones_work_but_an_edit_for_its_sake_is() {
+    let sandbox = Sandbox::repository(2);
+    sandbox.write(".env", "KEY=1\n");
+    sandbox.configure("[projects.api]\ncopy = '.env'\nsetup = 'test -e ~/ok && echo drift >> shop.txt && mkdir gen && touch gen/token'");
+    sandbox.fails("launch 1", 1, "setup");
+    sandbox.shell("echo MINE=2 >> ~/.local/share/backlog/worktrees/api/TASK-1-task-1/.env; touch ~/ok");
+    sandbox.launch(1);
+    sandbox.drain("", &format!("touch gen/work; {SUBMIT}"));
+    sandbox.ok("complete 1");
+    sandbox.ok("complete 2 --merge");
+    assert_eq!(sandbox.shell("git show --format= --name-only"), "gen/work");
+    let pruned = sandbox.json("prune");
+    assert_eq!(
+        (each(&pruned["removed"], "ref"), each(&pruned["refused"], "reason")),
+        (vec!["TASK-2".into()], vec!["edits to the ignored .env".into()])
+    );
+}
+
+#[test]
+fn what_an_agent_leaves_in_a_muddle_is_not_passed_off_as_merged() {
+    let sandbox = Sandbox::repository(3);
+    let script = format!(
+        "case $1 in
+         TASK-1) echo a > shop.txt; git stash -q; echo b > shop.txt; git commit -qam B; git stash pop;;
+         TASK-2) git switch -qc mine; touch own; git add .; git commit -qm Own;;
+         TASK-3) git init -q app; git -C app commit -qm App --allow-empty;;
+         esac; {SUBMIT}"
+    );
+    sandbox.drain("", &script);
+    assert!(sandbox.ok("comment list --task 1").contains("not committed"));
+    sandbox.fails("complete 1 --merge", 4, "uncommitted changes in shop.txt");
+    sandbox.fails("complete 3 --merge", 4, "the only copy of commits in app");
+    sandbox.ok("complete 2 --merge");
+    assert!(sandbox.folder.join("own").exists());
+}
+
+#[test]
+fn what_others_push_is_not_left_out() {
+    let sandbox = Sandbox::repository(2);
+    sandbox.shell(
+        "git clone -q --bare . ../remote; git remote add origin ../remote; git clone -q ../remote ../other",
+    );
+    sandbox.ok("project update api --push");
+    sandbox.ok("dep add 2 --needs 1");
+    let script = format!("ls > $BACKLOG_RUN.txt; {SUBMIT}");
+    let elsewhere = |line: &str| {
+        sandbox.shell_in(&sandbox.home().join("other"), &format!("git fetch -q; {line}; git push -q"))
+    };
+    sandbox.drain("", &script);
+    elsewhere("git switch -q feature/TASK-1-task-1; touch fix; git add .; git commit -qm Fix");
+    sandbox.ok("task reject 1 --note Again");
+    sandbox.drain("", &script);
+    sandbox.shell("git -C ../remote show feature/TASK-1-task-1:fix; git commit -qm Unpushed --allow-empty");
+    elsewhere("git switch -q main; git merge -q origin/feature/TASK-1-task-1");
+    sandbox.ok("task accept 1");
+    assert!(sandbox.drain("", &script)["holds"][0]["reason"].as_str().unwrap().contains("main has diverged"));
+    assert_eq!(each(&sandbox.json("prune")["removed"], "ref"), ["TASK-1"]);
+}

@@ -3,7 +3,9 @@
 mod hooks;
 mod merging;
 mod runner;
+mod skills;
 mod survival;
+mod workflows;
 mod worktrees;
 
 use std::{

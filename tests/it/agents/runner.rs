@@ -29,7 +29,7 @@ fn it_runs_what_is_assigned_and_keeps_the_work() {
     assert_eq!(
         sandbox.shell("git show feature/TASK-1-task-1:seen.txt"),
         format!(
-            "TASK-1|Read PROMPT.md and follow it. Your task is TASK-1.|ai:agent|TASK-1|{}|{id}",
+            "TASK-1|Read PROMPT.md and follow it, using the task-cycle skill. Your task is TASK-1.|ai:agent|TASK-1|{}|{id}",
             sandbox.database().display()
         )
     );
@@ -166,6 +166,7 @@ fn a_task_waits_until_its_dependency_is_in_the_base() {
     let runner = sandbox.start_runner("", &script);
     until("the reason in status", || sandbox.ok("status").contains(reason));
     drop(runner);
+    assert!(sandbox.ok("status").contains(reason) && !sandbox.ok("status").contains("Runner"));
     sandbox.ok("complete 1 --merge");
     sandbox.drain("", &script);
     assert!(sandbox.shell("git show feature/TASK-2-task-2:TASK-2.txt").contains("TASK-1.txt"));

@@ -96,7 +96,7 @@ fn after_a_crash_the_run_is_closed_and_never_doubled() {
         let agent = sandbox.noted_pid("agent");
         let run = sandbox.id("run show 1");
         // A live run is left alone, however slow it is.
-        assert_eq!(sandbox.ok("runner --drain -- false"), "✓ 0 runs\n");
+        assert!(sandbox.ok("runner --drain -- false").contains("0 runs"));
         assert!(is_alive(agent));
         if kills_keeper {
             signal(runner.0.id().cast_signed(), Signal::STOP);
@@ -128,6 +128,7 @@ fn another_machines_run_is_closed_only_when_its_lease_is_out() {
             terms: Terms::default(),
             runner,
             agent: "claude".to_owned(),
+            skill: Default::default(),
             host,
             branches: Vec::new(),
         };

@@ -50,6 +50,7 @@ fn a_run_is_started_watched_and_stopped_from_the_board() {
         rev: 2,
         terms: Terms::default(),
         runner: RUNNER,
+        skill: Default::default(),
         agent,
         host,
         branches: Vec::new(),

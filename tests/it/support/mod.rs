@@ -48,6 +48,14 @@ impl Sandbox {
         sandbox
     }
 
+    /// Another home folder, with a copy of the board.
+    pub fn copy_of(other: &Self) -> Self {
+        let sandbox = Self::bare();
+        std::fs::create_dir_all(sandbox.database().parent().unwrap()).unwrap();
+        other.ok(&format!("doctor backup --to {}", sandbox.database().display()));
+        sandbox
+    }
+
     pub fn home(&self) -> PathBuf {
         self.root.path().canonicalize().unwrap()
     }

@@ -74,6 +74,7 @@ impl Importer<'_, '_> {
             Entry::Progress(progress) => self.take_progress(progress),
             Entry::Branch(branch) => self.take_branch(branch),
             Entry::Run(run) => self.take_run(*run),
+            Entry::Assessment(assessment) => self.take_assessment(*assessment),
             Entry::Document(document) => self.take_document(document),
             Entry::Memory(entry) => self.take_memory_entry(entry),
             Entry::Attachment(attachment) => self.take_attachment(attachment),
@@ -222,6 +223,7 @@ impl Importer<'_, '_> {
             external_ref: entry.external_ref,
             project_path: entry.project_path,
             unique_key: entry.key,
+            goal: entry.goal.map(Json),
         };
         let task = self.writer.insert_task(
             row,

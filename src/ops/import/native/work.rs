@@ -1,14 +1,14 @@
-//! A dump's record of the work on a task: comments, time, progress, branches and runs.
+//! A dump's record of the work on a task: comments, time, progress, branches, runs and assessments.
 
 use super::{Importer, Sought};
 use crate::{
     model::{
         ActorKind, Report, Result,
-        dump::{BranchEntry, CommentEntry, ProgressEntry, RunEntry, TimeEntry},
+        dump::{AssessmentEntry, BranchEntry, CommentEntry, ProgressEntry, RunEntry, TimeEntry},
         limits,
     },
     ops::work::NewBranch,
-    store::{CommentRow, Json, Key, ProgressRow, RunRow, TimeRow},
+    store::{AssessmentRow, CommentRow, Json, Key, ProgressRow, RunRow, TimeRow},
 };
 
 impl Importer<'_, '_> {
@@ -79,6 +79,36 @@ impl Importer<'_, '_> {
         self.writer.add_branch(task, NewBranch { project, name: entry.name, base: entry.base })
     }
 
+    pub(super) fn take_assessment(&mut self, entry: AssessmentEntry) -> Result<()> {
+        limits::text(
+            "assessment",
+            &[entry.reason.clone(), entry.surprises.concat(), entry.critiques.concat()].concat(),
+        )?;
+        let project = self.project_key(entry.project)?;
+        let Sought::Absent(id) = self.seek(entry.id, |row: &AssessmentRow| Ok(row.live))? else {
+            return Ok(());
+        };
+        let row = AssessmentRow {
+            key: Key::NEW,
+            id,
+            live: true,
+            project,
+            task: entry.task.map(|task| self.task_number(task)).transpose()?,
+            run: entry.run,
+            skill: entry.skill,
+            goal: entry.goal,
+            actor: entry.actor,
+            created_at: entry.created_at,
+            reason: entry.reason,
+            surprises: Json(entry.surprises),
+            critiques: Json(entry.critiques),
+            follow_ups: Json(
+                entry.follow_ups.into_iter().filter_map(|task| self.task_number(task).ok()).collect(),
+            ),
+        };
+        self.writer.create(row).map(drop)
+    }
+
     pub(super) fn take_run(&mut self, entry: RunEntry) -> Result<()> {
         [&entry.agent, &entry.host, &entry.action, &entry.reason, &entry.log]
             .into_iter()
@@ -94,6 +124,7 @@ impl Importer<'_, '_> {
             runner: entry.runner,
             actor: entry.actor,
             agent: entry.agent,
+            skill: entry.skill,
             host: entry.host,
             cycle: entry.cycle,
             attempt: entry.attempt,
