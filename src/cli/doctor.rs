@@ -1,14 +1,18 @@
 //! `backlog doctor`
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::SystemTime};
 
 use clap::Subcommand;
 use serde::Serialize;
 
 use super::{Session, import, input, report};
 use crate::{
-    model::{Actor, Caller, Error, ErrorCode, Result, TimeSpan, text::count},
-    ops::{GoDatabase, Handle, IfMissing, doctor::Check, import::ImportReport, insight::Diagnose},
+    model::{Actor, Caller, Error, ErrorCode, Result, TimeSpan, Timestamp, text::count},
+    ops::{
+        Backups, GoDatabase, Handle, IfMissing, doctor::Check, import::ImportReport, insight::Diagnose,
+        system_time,
+    },
+    render::{Line, plain},
     transfer::source,
     workspace::{DATABASE_FILE, Workspace},
 };
@@ -23,7 +27,12 @@ pub(super) enum DoctorCommand {
         /// A file that does not exist yet [default: backlog.backup.db in the workspace]
         #[arg(long, value_name = "FILE")]
         to: Option<PathBuf>,
+        /// Make it one of the automatic backups, of which the oldest goes
+        #[arg(long, conflicts_with = "to")]
+        rotate: bool,
     },
+    /// Go back to a backup, keeping what it replaces; without one, list them
+    Restore { backup: Option<PathBuf> },
     /// List tasks that look neglected, or closed without evidence
     Project {
         /// How long without a change makes a task stale
@@ -47,6 +56,51 @@ struct BackedUp {
     imported: Option<ImportReport>,
 }
 
+#[derive(Serialize)]
+struct Restored {
+    ok: bool,
+    backup: PathBuf,
+    replaced: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    backups: Vec<Backup>,
+}
+
+#[derive(Serialize)]
+struct Backup {
+    path: PathBuf,
+    created_at: Timestamp,
+}
+
+fn confirm_backup(backup: PathBuf, session: &mut Session) -> Result<()> {
+    session.output.confirm(&BackedUp { ok: true, backup, imported: None }, |done| {
+        format!("backed up to {}", done.backup.display())
+    })
+}
+
+fn list_backups(session: &mut Session) -> Result<()> {
+    let backups = Backups::of(&session.workspace.database).all().into_iter();
+    let since_1970 = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    let backups =
+        backups.map(|(time, path)| Backup { path, created_at: Timestamp::default().plus(since_1970(time)) });
+    session.output.show(&Listed { backups: backups.collect() }, |Listed { backups }, canvas| {
+        let row = |backup: &Backup| {
+            Line::from(vec![
+                canvas.theme.muted(format!("{:<12}", backup.created_at.ago(system_time()))),
+                plain(backup.path.to_string_lossy()),
+            ])
+        };
+        let next = if backups.is_empty() {
+            "No backups yet."
+        } else {
+            "`backlog doctor restore FILE` goes back to one."
+        };
+        backups.iter().map(row).chain([canvas.theme.muted(next).into()]).collect()
+    })
+}
+
 impl DoctorCommand {
     pub fn run(self, session: &mut Session) -> Result<()> {
         match self {
@@ -56,7 +110,26 @@ impl DoctorCommand {
                     format!("the database is sound ({})", count(sound.tasks, "task"))
                 })
             }
-            Self::Backup { to } => {
+            Self::Backup { rotate: true, .. } => {
+                session.handle()?;
+                let backup =
+                    Backups::of(&session.workspace.database).rotate(session.workspace.backups_to_keep())?;
+                confirm_backup(backup, session)
+            }
+            Self::Restore { backup: Some(backup) } => {
+                let replaced = session.workspace.restore(&backup)?;
+                session.output.confirm(
+                    &Restored { ok: true, backup, replaced },
+                    |Restored { backup, replaced, .. }| {
+                        let kept = replaced
+                            .iter()
+                            .map(|kept| format!("; what it replaced is kept as {}", kept.display()));
+                        format!("restored {}{}", backup.display(), kept.collect::<String>())
+                    },
+                )
+            }
+            Self::Restore { backup: None } => list_backups(session),
+            Self::Backup { to, .. } => {
                 let backup = session
                     .workspace
                     .home
@@ -69,9 +142,7 @@ impl DoctorCommand {
                     ));
                 }
                 session.handle()?.0.back_up(&backup)?;
-                session.output.confirm(&BackedUp { ok: true, backup, imported: None }, |done| {
-                    format!("backed up to {}", done.backup.display())
-                })
+                confirm_backup(backup, session)
             }
             Self::Project { stale_after, limit } => session.show(
                 Diagnose { stale_after, limit: input::limit(limit), limit_each: None },
@@ -103,15 +174,16 @@ fn upgrade(session: &mut Session) -> Result<()> {
     }
     let scratch = tempfile::tempdir().map_err(|cause| Error::io("make a temporary folder", &cause))?;
     let mut converted = Handle::open(&scratch.path().join(DATABASE_FILE), IfMissing::Create)?;
-    let (request, mut records) = source::open(&database, DATABASE_FILE, None)?;
+    let choices = source::Choices::default();
+    let source::Source { import: request, mut records, .. } =
+        source::open(&database, DATABASE_FILE, &choices)?;
     // Under a name of its own, so that nobody's first undo takes the whole board away.
     let report = converted.import(&Caller::new(Actor::human("backlog upgrade")), request, &mut records)?;
     let backup = Workspace::backup_name(&database);
     converted.replace(&database, &backup)?;
     let quiet = session.output.quiet;
     session.output.show(&BackedUp { ok: true, backup, imported: Some(report) }, |done, canvas| {
-        let kept =
-            crate::render::plain(format!("The Go backlog's database is kept as {}", done.backup.display()));
+        let kept = plain(format!("The Go backlog's database is kept as {}", done.backup.display()));
         done.imported
             .iter()
             .flat_map(|report| import::text(report, quiet, canvas))

@@ -170,10 +170,10 @@ enum Command {
     Init(init::InitArgs),
     /// Name workspaces, and choose the default one
     Profile(Group<profile::ProfileCommand>),
-    /// Bring in a beads issues.jsonl, another workspace, or an export
+    /// Bring in a backlog from Backlog.md, beads, GitHub, Jira, Linear, a spreadsheet or another workspace
     Import(import::ImportArgs),
     /// Add the tasks of a findings file
-    ImportFindings(import::ImportArgs),
+    ImportFindings(import::Input),
     /// Write the tasks as JSON, CSV or Markdown, or everything as JSONL
     Export(export::ExportArgs),
     /// Add the projects that the workspace's backlog.json lists
@@ -285,7 +285,7 @@ impl Command {
             Self::Undo => session.change(Undo {}, |reply| reply.message.clone()),
             Self::Redo => session.change(Redo {}, |reply| reply.message.clone()),
             Self::Project(group) => group.command.run(session),
-            Self::Import(args) => import::run(&args, session),
+            Self::Import(args) => import::run(args, session),
             Self::ImportFindings(args) => import::run_findings(&args, session),
             Self::Export(args) => export::run(args, session),
             Self::Sync => project::sync(session),

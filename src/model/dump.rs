@@ -102,6 +102,8 @@ pub struct TaskEntry {
     pub key: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<GoalPart>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<super::origin::Origin>,
     pub extra: BTreeMap<String, serde_json::Value>,
 }
 

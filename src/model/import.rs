@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Priority, Role, Status, Tags, TaskType, Timestamp};
+use super::{
+    Actor, Alias, Priority, Role, Status, Tags, TaskType, Timestamp, keywords,
+    origin::{Aspect, Origin},
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -18,6 +21,8 @@ pub struct Record {
 pub enum Item {
     Task(Box<TaskRecord>),
     Memory(MemoryRecord),
+    /// A second import knows it by its `source`.
+    Doc(Draft),
     /// From a workspace like ours, with all that it knew.
     Entry(super::dump::Entry),
     /// A record that could not be read, and why. It does not stop the rest.
@@ -27,7 +32,10 @@ pub enum Item {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct TaskRecord {
     /// The task's id in its source, by which links name it and a second import knows it.
-    pub foreign_id: Option<String>,
+    pub foreign_id: String,
+    pub id_kind: IdKind,
+    /// For a source that has projects of ours.
+    pub project: Option<Alias>,
     pub fields: TaskFields,
     pub author: Option<Actor>,
     /// Who has it, if it is in Doing. Without one, whoever imports it.
@@ -38,7 +46,42 @@ pub struct TaskRecord {
     pub archived: bool,
     pub comments: Vec<CommentRecord>,
     pub links: Vec<LinkRecord>,
+    pub progress: Option<ProgressRecord>,
     pub extra: BTreeMap<String, serde_json::Value>,
+    /// What the source has no field for, which a second import therefore leaves alone.
+    pub unstated: Vec<Aspect>,
+    pub mapped: Vec<Mapping>,
+    pub warnings: Vec<String>,
+    /// Set by the importer.
+    #[serde(skip)]
+    pub origin: Option<Origin>,
+}
+
+/// How far a foreign id can be trusted to name one task.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum IdKind {
+    #[default]
+    Unique,
+    /// Other tasks may have it too, as with the row numbers of two spreadsheets.
+    Reused,
+    /// Made of the source and the external ref, which a task that was added by hand may have too.
+    Reference,
+    /// The id of a task of ours, which may be on this very board.
+    Ours,
+}
+
+/// What one of the source's words became here.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Mapping {
+    pub field: Aspect,
+    pub from: String,
+    pub to: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProgressRecord {
+    pub next: String,
+    pub body: String,
 }
 
 /// What the author of a new task chooses.
@@ -78,13 +121,15 @@ pub struct CommentRecord {
     pub created_at: Option<Timestamp>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum LinkKind {
-    Needs,
-    Parent,
-    /// Any other kind. It makes nothing wait, and is only checked for leading somewhere.
-    Related,
+keywords! {
+    LinkKind, "kind of link" {
+        Needs = "needs",
+        /// The other task needs this one.
+        Blocks = "blocks",
+        Parent = "parent",
+        /// Any other kind. It makes nothing wait, and is only checked for leading somewhere.
+        Related = "related",
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

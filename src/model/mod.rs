@@ -17,6 +17,7 @@ pub mod import;
 pub(crate) mod keyword;
 pub mod limits;
 mod memory;
+pub mod origin;
 mod place;
 mod project;
 mod rank;

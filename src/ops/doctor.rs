@@ -49,7 +49,7 @@ impl Query for Check {
         Err(Error::new(
             ErrorCode::BadDatabase,
             message,
-            "restore a backup, or import this database into a new workspace",
+            "see `backlog doctor restore`, or import this database into a new workspace",
         ))
     }
 }

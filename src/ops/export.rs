@@ -125,6 +125,7 @@ impl Dumper<'_> {
             project_path: row.project_path,
             key: row.unique_key,
             goal: row.goal.map(|part| part.0),
+            origin: text.origin.map(|origin| origin.0),
             extra: text.extra.0,
         })))
     }

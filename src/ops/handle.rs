@@ -16,7 +16,9 @@ use super::{
     import::{Import, ImportReport},
 };
 use crate::{
-    model::{Attachment, Caller, Id, Result, Task, TaskNumber, Timestamp, dump::Entry, import::Record},
+    model::{
+        Attachment, Caller, Error, Id, Result, Task, TaskNumber, Timestamp, dump::Entry, import::Record,
+    },
     store::Store,
 };
 
@@ -30,20 +32,31 @@ pub struct Handle {
     ids: Box<dyn FnMut() -> Id + Send>,
     seen_version: Option<i64>,
     to_push: Vec<TaskNumber>,
+    after_write: Box<dyn FnMut() + Send>,
 }
 
 impl Handle {
     pub fn open(path: &Path, if_missing: IfMissing) -> Result<Self> {
+        Store::open(path, if_missing).map(Self::on)
+    }
+
+    /// Opens a copy, made in the folder `scratch`, so that the database itself is left as it is.
+    pub fn open_copy(path: &Path, scratch: &Path) -> Result<Self> {
+        Store::open_copy(path, scratch).map(Self::on)
+    }
+
+    fn on(store: Store) -> Self {
         let mut generator = ulid::Generator::new();
         let ids =
             move || Id(generator.generate().unwrap_or_else(|overflow| overflow.commit_overflow_increment()));
-        Ok(Self {
-            store: Store::open(path, if_missing)?,
+        Self {
+            store,
             clock: Box::new(system_time),
             ids: Box::new(ids),
             seen_version: None,
             to_push: Vec::new(),
-        })
+            after_write: Box::new(|| ()),
+        }
     }
 
     pub fn set_clock(&mut self, clock: impl FnMut() -> Timestamp + Send + 'static) {
@@ -52,6 +65,10 @@ impl Handle {
 
     pub fn set_ids(&mut self, ids: impl FnMut() -> Id + Send + 'static) {
         self.ids = Box::new(ids);
+    }
+
+    pub fn after_each_write(&mut self, then: impl FnMut() + Send + 'static) {
+        self.after_write = Box::new(then);
     }
 
     pub fn read<Q: Query>(&mut self, caller: &Caller, query: Q) -> Result<Q::Reply> {
@@ -117,6 +134,15 @@ impl Handle {
         self.store.replace(target, backup)
     }
 
+    /// Checks this board, and puts it in the place of the database at `target`, which is kept as `aside`.
+    pub fn restore(&mut self, caller: &Caller, target: &Path, aside: &Path) -> Result<()> {
+        caller.check_may_write()?;
+        caller.require_person("restoring a backup")?;
+        self.read(caller, doctor::Check {})
+            .map_err(|error| Error { hint: "choose another backup".to_owned(), ..error })?;
+        self.store.restore(target, aside)
+    }
+
     /// Empties the board, after copying it to `backup`. Other processes that have it open carry on
     /// with the empty one.
     pub fn reset(&mut self, caller: &Caller, backup: &Path) -> Result<()> {
@@ -152,6 +178,7 @@ impl Handle {
             Writer::new(reader, &mut *self.ids)?.carry_out(work)
         })?;
         self.to_push.extend(to_push);
+        (self.after_write)();
         Ok(reply)
     }
 }

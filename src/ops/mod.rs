@@ -36,7 +36,7 @@ pub mod work;
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::core::{Reader, Writer};
-pub use crate::store::{GoDatabase, IfMissing, lock_folder};
+pub use crate::store::{Backups, GoDatabase, IfMissing, lock_folder};
 pub use handle::{Handle, system_time};
 pub use outcome::Outcome;
 

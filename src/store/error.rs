@@ -8,7 +8,7 @@ pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::new(
         ErrorCode::BadDatabase,
         format!("the database is damaged: {cause}"),
-        "restore a backup, or keep a copy and try `sqlite3 FILE .recover`",
+        "see `backlog doctor restore`, or keep a copy and try `sqlite3 FILE .recover`",
     )
 }
 

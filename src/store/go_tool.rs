@@ -149,6 +149,7 @@ impl GoDatabase {
             project_path: get(row, "project_path")?,
             key: None,
             goal: None,
+            origin: None,
             extra: Default::default(),
         })))
     }

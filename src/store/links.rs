@@ -33,6 +33,19 @@ impl Store {
         )
     }
 
+    /// By source and external ref.
+    pub fn tasks_by_reference(
+        &self,
+        project: Key<ProjectRow>,
+    ) -> Result<std::collections::HashMap<(String, String), TaskNumber>> {
+        let sql =
+            "SELECT source, external_ref, key FROM tasks WHERE +project = ? AND live AND external_ref <> ''";
+        Ok(self
+            .rows(sql, [project], |row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?)))?
+            .into_iter()
+            .collect())
+    }
+
     pub fn tasks_of_project(&self, project: Key<ProjectRow>) -> Result<Vec<TaskNumber>> {
         self.values("SELECT key FROM tasks WHERE project = ? AND lane <> 'deleted'", [project])
     }

@@ -1,5 +1,6 @@
 //! SQLite only: the schema, its migrations, and queries. No rule of the board lives here.
 
+mod backups;
 mod blobs;
 mod columns;
 mod delivery;
@@ -24,6 +25,7 @@ mod upkeep;
 
 use rusqlite::{Connection, OptionalExtension, Params, Row, types::FromSql};
 
+pub use backups::Backups;
 pub use columns::{Json, Key};
 pub use events::EventFilter;
 pub use go_tool::GoDatabase;

@@ -15,7 +15,7 @@ use rusqlite::{
 };
 
 use super::{Store, error::damaged, schema};
-use crate::model::{Error, Result};
+use crate::model::{Error, ErrorCode, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum IfMissing {
@@ -28,6 +28,17 @@ pub enum IfMissing {
 impl Store {
     pub fn open(path: &Path, if_missing: IfMissing) -> Result<Self> {
         Self::open_unnamed(path, if_missing).map_err(|error| error.at(path.display()))
+    }
+
+    /// Opens a copy, made in `scratch`, so that the database itself is neither migrated nor written.
+    pub fn open_copy(path: &Path, scratch: &Path) -> Result<Self> {
+        let copied = scratch.join("copy.db");
+        let open = || {
+            size(path)?.ok_or_else(|| Error::not_found("no such database", "check the path"))?;
+            copy(path, &copied)?;
+            Self::open_unnamed(&copied, IfMissing::Fail)
+        };
+        open().map_err(|error| error.at(path.display()))
     }
 
     fn open_unnamed(path: &Path, if_missing: IfMissing) -> Result<Self> {
@@ -57,6 +68,25 @@ impl Store {
     pub fn replace(&self, target: &Path, backup: &Path) -> Result<()> {
         copy(target, backup)?;
         copy_pages(&self.db, &mut connect(target)?)
+    }
+
+    /// The same, where `target` may be damaged or missing. The task numbers that it has given out stay retired.
+    pub fn restore(&self, target: &Path, aside: &Path) -> Result<()> {
+        let last_number = || Self::open(target, IfMissing::Fail)?.next_task_number().map(|next| next.0 - 1);
+        match last_number()
+            .and_then(|last| self.retire_task_numbers(last))
+            .and_then(|()| self.replace(target, aside))
+        {
+            Err(error) if matches!(error.code, ErrorCode::BadDatabase | ErrorCode::NotFound) => {}
+            outcome => return outcome,
+        }
+        // SQLite cannot read it, so its files are moved as they are.
+        let _lock = lock_folder(folder_of(target))?;
+        for suffix in ["", "-wal", "-shm"].into_iter().filter(|suffix| side_file(target, suffix).exists()) {
+            fs::rename(side_file(target, suffix), side_file(aside, suffix))
+                .map_err(|cause| Error::io(format_args!("set {} aside", target.display()), &cause))?;
+        }
+        build_whole(target, |db| copy_pages(&self.db, db))
     }
 
     pub fn reset(&self, backup: &Path) -> Result<()> {
@@ -113,15 +143,19 @@ fn wait_for_lock(tries: i32) -> bool {
     tries < 5_000
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub(super) fn make_folder(folder: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
 /// Creates the folder, private to its owner, and holds it against other backlog processes
 /// for as long as the result lives.
 pub fn lock_folder(folder: &Path) -> Result<File> {
     let lock = || {
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        make_folder(folder)?;
         let handle = File::open(folder)?;
         handle.lock().map(|()| handle)
     };
@@ -150,23 +184,28 @@ fn create(path: &Path) -> Result<()> {
 
 /// Copies a database as it stands, while others go on using it.
 pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {
-    let source = connect(from)?;
+    let source = connect_sparingly(from)?;
     build_whole(to, |target| copy_pages(&source, target))
 }
 
-fn copy_pages(source: &Connection, target: &mut Connection) -> Result<()> {
+pub(super) fn copy_pages(source: &Connection, target: &mut Connection) -> Result<()> {
     match Backup::new(source, target)?.step(-1)? {
         StepResult::Done => Ok(()),
         _ => Err(super::error::busy()),
     }
 }
 
+const DRAFT: &str = ".backlog-";
+
+pub(super) fn is_draft(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(DRAFT.as_bytes()))
+}
+
 /// Builds a database under another name, private to its owner, so that `path` never holds half of one.
-fn build_whole(path: &Path, fill: impl FnOnce(&mut Connection) -> Result<()>) -> Result<()> {
+pub(super) fn build_whole(path: &Path, fill: impl FnOnce(&mut Connection) -> Result<()>) -> Result<()> {
     let failed = |cause: &io::Error| Error::io(format_args!("write {}", path.display()), cause);
     let folder = folder_of(path);
-    let draft =
-        tempfile::Builder::new().prefix(".backlog-").tempfile_in(folder).map_err(|cause| failed(&cause))?;
+    let draft = tempfile::Builder::new().prefix(DRAFT).tempfile_in(folder).map_err(|cause| failed(&cause))?;
     let draft = draft.into_temp_path();
     let mut db = connect(&draft)?;
     fill(&mut db)?;

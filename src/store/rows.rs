@@ -85,6 +85,7 @@ record! {
         description: String,
         extra: Json<BTreeMap<String, serde_json::Value>>,
         marks: Json<Marks>,
+        origin: Option<Json<crate::model::origin::Origin>>,
     }
 }
 

@@ -115,9 +115,10 @@ impl Store {
         Ok(self.db.execute_batch(PURGE)?)
     }
 
-    /// Rewrites the file, so that nothing erased lingers in its free pages or its log.
+    /// Leaves nothing erased in the file's free pages, its log or the automatic backups.
     pub fn compact(&self) -> Result<()> {
-        Ok(self.db.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?)
+        self.db.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?;
+        super::Backups::of(&self.path).discard()
     }
 
     pub fn back_up(&self, to: &Path) -> Result<()> {

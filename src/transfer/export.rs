@@ -104,14 +104,6 @@ fn entry(format: Format, task: &Task, is_first: bool, out: &mut dyn Write) -> io
 
 fn csv_row(cells: [&str; 12], out: &mut dyn Write) -> io::Result<()> {
     let mut row = csv::WriterBuilder::new().buffer_capacity(512).from_writer(Vec::new());
-    row.write_record(cells.map(inert_cell))?;
+    row.write_record(cells.map(inert::cell))?;
     out.write_all(&row.into_inner().map_err(csv::IntoInnerError::into_error)?)
-}
-
-/// A leading `'` makes a spreadsheet show a formula instead of running it.
-fn inert_cell(cell: &str) -> String {
-    let cell = text::block(cell);
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        || cell.starts_with(['\t', '\n']);
-    if is_formula { format!("'{cell}") } else { cell.into_owned() }
 }

@@ -5,10 +5,10 @@ use std::io::Read;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{loose_json, payload::Payload};
+use super::{loose_json, payload::Payload, readers::id_from_title};
 use crate::model::{
     Error, Result,
-    import::{Item, Record, TaskFields, TaskRecord},
+    import::{IdKind, Item, Record, TaskFields, TaskRecord},
     text::quote,
 };
 
@@ -52,5 +52,16 @@ fn task(item: Value, defaults: &TaskFields) -> Result<TaskRecord, String> {
     // Scanners have scales of their own; a finding is not worth losing over one.
     payload.priority.take_if(|priority| priority.read().is_err());
     let fields = payload.into_fields(defaults).map_err(|error| error.message)?;
-    Ok(TaskRecord { fields, ..TaskRecord::default() })
+    let (foreign_id, id_kind) = match fields.external_ref.as_str() {
+        "" => (
+            format!(
+                "{}:{}",
+                fields.source,
+                id_from_title(&[fields.title.as_str(), &fields.description].join("\n"))
+            ),
+            IdKind::Reused,
+        ),
+        reference => (format!("{}:{reference}", fields.source), IdKind::Reference),
+    };
+    Ok(TaskRecord { foreign_id, id_kind, fields, ..TaskRecord::default() })
 }

@@ -1,4 +1,4 @@
-//! Users' Markdown, made safe to set among other text in a file that a viewer renders.
+//! Users' text, made safe for a file that a Markdown viewer or a spreadsheet opens.
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
@@ -98,4 +98,20 @@ fn with_fence_closed(markdown: String) -> String {
     let opening = probe[range].trim_start();
     let fence: String = opening.chars().take_while(|c| opening.starts_with(*c)).collect();
     format!("{}\n{fence}", markdown.trim_end_matches('\n'))
+}
+
+fn is_formula(cell: &str) -> bool {
+    cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        || cell.starts_with(['\t', '\n'])
+}
+
+/// A leading `'` makes a spreadsheet show a formula instead of running it.
+pub(super) fn cell(cell: &str) -> String {
+    let cell = crate::model::text::block(cell);
+    if is_formula(&cell) { format!("'{cell}") } else { cell.into_owned() }
+}
+
+/// Without the `'` that an export put before a formula.
+pub(super) fn cell_as_typed(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
 }

@@ -1,20 +1,21 @@
 //! Files in and out. A reader turns one format into neutral records for the importer in `ops`.
 
-mod beads;
 pub mod export;
 pub mod findings;
 pub mod goal_plan;
 mod inert;
-mod lines;
 mod loose_json;
 pub mod manifest;
 mod native;
 pub mod payload;
+mod readers;
 pub mod receipt;
 pub mod report;
 pub mod source;
 
+pub use readers::{DateOrder, Reading, StatusRule};
+
 use crate::model::{Result, import::Record};
 
 /// An error among them means that the source itself failed.
-pub type Records<'a> = Box<dyn Iterator<Item = Result<Record>> + 'a>;
+pub type Records<'a> = Box<dyn Iterator<Item = Result<Record>> + Send + 'a>;

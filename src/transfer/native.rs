@@ -2,11 +2,12 @@
 
 use std::{
     collections::HashSet,
+    fs::File,
     io::{self, BufReader, BufWriter, Read, Seek, Write},
     path::Path,
 };
 
-use super::{Records, lines};
+use super::{Records, readers::lines};
 use crate::{
     model::{
         Actor, Caller, Error, Id, Result,
@@ -14,7 +15,7 @@ use crate::{
         import::{Item, Record},
         text,
     },
-    ops::{GoDatabase, Handle, IfMissing},
+    ops::{GoDatabase, Handle},
 };
 
 /// One entry a line. Gives how many of them are tasks.
@@ -30,7 +31,11 @@ pub(super) fn write(handle: &mut Handle, caller: &Caller, out: &mut dyn Write) -
 }
 
 /// `project` is the alias of the only one to take.
-pub(super) fn from_jsonl<'a>(name: &'a str, source: impl Read + 'a, project: Option<&'a str>) -> Records<'a> {
+pub(super) fn from_jsonl<'a>(
+    name: &'a str,
+    source: impl Read + Send + 'a,
+    project: Option<&'a str>,
+) -> Records<'a> {
     let all = lines::records(name, source, |line| {
         serde_json::from_slice(line).map(Item::Entry).map_err(|cause| cause.to_string())
     });
@@ -68,8 +73,11 @@ pub(super) fn from_jsonl<'a>(name: &'a str, source: impl Read + 'a, project: Opt
     }))
 }
 
-/// Gives the kind of source too. The database is read to its end first, so it may even be the target.
-pub(super) fn from_database(path: &Path, project: Option<&str>) -> Result<(&'static str, Records<'static>)> {
+/// Gives the kind of source too, and the file that the records are read from. The database is read to its end first, so it may even be the target.
+pub(super) fn from_database(
+    path: &Path,
+    project: Option<&str>,
+) -> Result<(&'static str, Records<'static>, File)> {
     let failed = |cause: io::Error| Error::io("use a temporary file", &cause);
     let mut spool = BufWriter::new(tempfile::tempfile().map_err(failed)?);
     let mut keep =
@@ -80,13 +88,15 @@ pub(super) fn from_database(path: &Path, project: Option<&str>) -> Result<(&'sta
             let mut reader = Caller::new(Actor::ai("import"));
             reader.project.named = project.map(str::to_owned);
             let at = path.file_name().unwrap_or_default().to_string_lossy();
-            Handle::open(path, IfMissing::Fail)?
+            let scratch = tempfile::tempdir().map_err(failed)?;
+            Handle::open_copy(path, scratch.path())?
                 .dump(&reader, &mut |entry| keep(Record { at: at.to_string(), item: Item::Entry(entry) }))?;
             "another workspace"
         }
     };
     let mut spool = spool.into_inner().map_err(|cause| failed(cause.into_error()))?;
     spool.rewind().map_err(failed)?;
-    let records = serde_json::Deserializer::from_reader(BufReader::new(spool)).into_iter();
-    Ok((source, Box::new(records.map(move |record| record.map_err(|cause| failed(cause.into()))))))
+    let records =
+        serde_json::Deserializer::from_reader(BufReader::new(spool.try_clone().map_err(failed)?)).into_iter();
+    Ok((source, Box::new(records.map(move |record| record.map_err(|cause| failed(cause.into())))), spool))
 }

@@ -25,6 +25,8 @@ pub struct Config {
     pub profiles: BTreeMap<String, Profile>,
     #[serde(deserialize_with = "unless_unset")]
     pub default_project: Option<String>,
+    /// How many automatic backups to keep.
+    pub backups: Option<usize>,
     pub output: OutputSettings,
     pub defaults: Defaults,
     /// Saved filters, by name.
@@ -204,6 +206,7 @@ impl Config {
     pub(super) fn over(self, user: &Self) -> Self {
         let user = user.clone();
         Self {
+            backups: self.backups.or(user.backups),
             default_project: self.default_project.or(user.default_project),
             filters: self.filters.into_iter().chain(user.filters).collect(),
             output: OutputSettings {

@@ -6,6 +6,7 @@ use std::{
     path::Path,
 };
 
+pub use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::model::{
@@ -43,7 +44,17 @@ pub fn open_input(path: &Path, limit: SizeLimit) -> Result<(File, u64)> {
 
 /// The bytes as UTF-8, whether they were saved as that or as UTF-16, with or without a byte order mark.
 pub fn decoded<R: Read>(bytes: R) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+    decoded_from(None, bytes)
+}
+
+/// The same, for bytes that may be known to be in another encoding.
+pub fn decoded_from<R: Read>(encoding: Option<&'static Encoding>, bytes: R) -> impl Read + use<R> {
+    DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .bom_override(true)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(bytes)
 }
 
 /// The text of a file, or of standard input for `-`.

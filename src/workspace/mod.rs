@@ -3,6 +3,7 @@
 
 mod agent_settings;
 mod attachments;
+mod backups;
 mod briefing;
 mod config;
 mod files;
@@ -20,7 +21,9 @@ pub use agent_settings::{AgentSettings, CommandLine, Preset, ProjectSettings, Ru
 pub use attachments::{Uploads, attach_file, safe_file_name, save_attachment};
 pub use briefing::{Briefing, Phase};
 pub use config::{Alert, Config, Graphics, OutputFormat, Words, edit_config};
-pub use files::{Existing, decoded, open_input, read_text, write_json, write_text, write_whole};
+pub use files::{
+    Encoding, Existing, decoded, decoded_from, open_input, read_text, write_json, write_text, write_whole,
+};
 pub use home::{Home, check_profile_name};
 pub use programs::{edit_text, open_attachment};
 pub use repository::{checkout_holding, current_branch, stored_repo_path};
@@ -141,7 +144,8 @@ impl Workspace {
             }
             _ => IfMissing::Fail,
         };
-        let handle = Handle::open(&self.database, if_missing)?;
+        let mut handle = Handle::open(&self.database, if_missing)?;
+        self.back_up_after_writes(&mut handle);
         if self.is_fallback && setup != Setup::Never {
             self.home.register(DEFAULT_PROFILE, self.folder(), false)?;
         }

@@ -73,7 +73,7 @@ fn a_beads_file_as_windows_saves_it_reads_like_a_clean_one() {
 fn a_dry_run_and_a_file_of_another_kind_leave_nothing_behind() {
     let sandbox = Sandbox::bare();
     sandbox.write("issues.jsonl", BEADS);
-    assert_eq!(sandbox.json("import issues.jsonl --dry-run")["Tasks"], 7);
+    assert_eq!(sandbox.json("import issues.jsonl --dry-run")["Tasks"], 8);
     sandbox.write("notes.txt", "milk\neggs\n");
     sandbox.fails("import notes.txt", 1, "notes.txt:1");
     assert!(!sandbox.database().exists());
@@ -113,7 +113,8 @@ fn a_bad_finding_is_named_and_does_not_stop_the_rest() {
 /// Pitfall: ids collide.
 #[test]
 fn merging_two_workspaces_keeps_both_and_remaps_and_reports_clashing_numbers() {
-    let (source, target) = (Sandbox::with_tasks(3), Sandbox::with_tasks(1));
+    let (source, target) = (Sandbox::with_tasks(3), Sandbox::new());
+    target.ok("task add Here");
     source.ok("dep add 3 --needs 1");
     source.ok("comment add Hello --task 1 --as ai:bot");
     let import = format!("import {}", source.database().display());
@@ -122,6 +123,10 @@ fn merging_two_workspaces_keeps_both_and_remaps_and_reports_clashing_numbers() {
     assert!(["id", "created_at", "actor", "comments"].iter().all(|key| moved[key] == original[key]));
     assert_eq!(target.task(3)["needs"], json!(["TASK-4"]));
     assert_eq!(target.json(&import)["Tasks"], 0);
+    target.ok("task update 2 -t Newer");
+    target.ok(&import);
+    assert_eq!(target.task(2)["title"], "Newer");
+    target.ok("undo");
     target.ok("undo");
     assert_eq!(target.listed(""), [1]);
     assert_eq!([target.json(&import), target.json(&import)].map(|report| report["Comments"].clone()), [1, 0]);

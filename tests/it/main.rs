@@ -1,6 +1,7 @@
 //! The one integration-test binary. "Pitfall" names a kind of fault that similar tools have had.
 
 mod agents;
+mod backups;
 mod board;
 mod concurrency;
 mod context;
@@ -17,6 +18,7 @@ mod readiness;
 mod reports;
 mod rules;
 mod search;
+mod sources;
 mod support;
 mod tasks;
 mod undo;

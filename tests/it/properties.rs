@@ -27,6 +27,7 @@ use backlog::{
     transfer::{
         export::{self, Format},
         receipt::ReceiptDraft,
+        source,
     },
 };
 use proptest::{prelude::*, sample::select};
@@ -54,10 +55,14 @@ fn board() -> (tempfile::TempDir, Handle) {
     (folder, handle)
 }
 
-fn state(handle: &mut Handle) -> Vec<serde_json::Value> {
+fn exported(handle: &mut Handle) -> String {
     let mut bytes = Vec::new();
     export::write(handle, &Caller::new(Actor::human("reader")), Format::Jsonl, &mut bytes).unwrap();
-    contents(&String::from_utf8(bytes).unwrap())
+    String::from_utf8(bytes).unwrap()
+}
+
+fn state(handle: &mut Handle) -> Vec<serde_json::Value> {
+    contents(&exported(handle))
 }
 
 #[derive(Debug, Clone)]
@@ -307,6 +312,28 @@ proptest! {
             handle.write(&caller, Redo {}).unwrap();
         }
         prop_assert_eq!(state(&mut handle), last);
+    }
+
+    /// Pitfall: an export is not a backup.
+    #[test]
+    fn any_board_comes_back_from_its_export_as_the_same_bytes(
+        writes in proptest::collection::vec((0..2_usize, any_write(TASKS)), 1..60),
+        text in awkward_text(),
+    ) {
+        let (folder, mut handle) = board();
+        let callers = [Actor::human("ana"), Actor::ai("bot")].map(Caller::new);
+        let fields = TaskFields { title: format!("a{text}"), description: text, ..TaskFields::default() };
+        handle.write(&callers[0], AddTask { fields, ..AddTask::default() }).unwrap();
+        for (who, write) in writes {
+            write.apply(&mut handle, &callers[who]);
+        }
+        let (path, choices, first) = (folder.path().join("export"), source::Choices::default(), exported(&mut handle));
+        std::fs::write(&path, &first).unwrap();
+        let mut copy = Handle::open(&folder.path().join("copy.db"), IfMissing::Create).unwrap();
+        let source::Source { import, mut records, .. } = source::open(&path, "export", &choices).unwrap();
+        copy.import(&callers[0], import, &mut records).unwrap();
+        prop_assert_eq!(exported(&mut copy), first);
+        copy.read(&callers[0], Check {}).unwrap();
     }
 
     #[test]

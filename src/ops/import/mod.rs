@@ -1,22 +1,32 @@
 //! The one importer. Readers of other tools' files feed it neutral records.
 
+mod identity;
+mod links;
 mod native;
+mod refresh;
+mod report;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Reader, Writer, core::Subject, project::AddProject};
+pub use report::{DanglingLink, ImportReport, Kept, Mapped, Renumbered};
+
+use super::{Writer, core::Subject, project::AddProject};
 use crate::{
     model::{
-        Alias, Entity, Error, ErrorCode, EventAction, Result, TaskNumber,
-        import::{Item, LinkKind, LinkRecord, MemoryRecord, Record, TaskRecord},
-        limits::SUBTASK_DEPTH,
-        text::{count, quote},
+        Alias, DocumentKind, Entity, Error, ErrorCode, EventAction, Result, TaskNumber,
+        import::{Draft, Item, LinkKind, LinkRecord, Mapping, MemoryRecord, Record, TaskRecord},
+        limits,
+        origin::Origin,
+        text::count,
     },
-    store::{Key, LabelRow, ProjectRow, TaskRow},
+    store::{DocumentRow, Key, LabelRow, ProjectRow},
 };
+use identity::{Found, Identities};
 
-/// One transaction and one step for undo. A record that was imported before is skipped.
+/// One transaction and one step for undo. A record that was imported before brings only what has changed in it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Import {
     /// The kind of source, such as `beads`. Foreign ids are unique within it.
@@ -35,53 +45,6 @@ pub enum Target {
     ExistingOrNew,
     /// The source names its own, which are matched by alias.
     Own,
-}
-
-/// The counts are of what was created.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-#[serde(rename_all = "PascalCase")]
-pub struct ImportReport {
-    /// The aliases of the target projects.
-    pub project: String,
-    pub projects: usize,
-    pub tasks: usize,
-    pub plans: usize,
-    pub comments: usize,
-    pub labels: usize,
-    pub dependencies: usize,
-    pub subtasks: usize,
-    pub docs: usize,
-    pub memory: usize,
-    pub attachments: usize,
-    pub events: usize,
-    /// Tasks whose numbers were taken here.
-    pub renumbered: Vec<Renumbered>,
-    /// Records that were already on the board.
-    pub skipped: usize,
-    /// Records that were left out, each with its place and the cause.
-    pub errors: Vec<String>,
-    /// Links to something that is neither in the source nor on the board.
-    pub dangling_links: Vec<DanglingLink>,
-    /// Other links that were left out, and why.
-    pub warnings: Vec<String>,
-    pub dry_run: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct DanglingLink {
-    #[serde(rename = "ref")]
-    pub task: TaskNumber,
-    /// The two ids in the source.
-    pub from: String,
-    pub to: String,
-    pub kind: LinkKind,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Renumbered {
-    pub from: TaskNumber,
-    pub to: TaskNumber,
 }
 
 impl Import {
@@ -108,6 +71,7 @@ impl Import {
         let alias = project.as_ref().map(|project| project.alias.to_string());
         let report = ImportReport {
             project: alias.unwrap_or_default(),
+            source: self.source.clone(),
             dry_run: self.dry_run,
             ..ImportReport::default()
         };
@@ -118,7 +82,11 @@ impl Import {
             project: key,
             restored: Default::default(),
             report,
+            identities: Identities::default(),
+            docs: None,
+            mapped: BTreeMap::new(),
             links: Vec::new(),
+            linked: HashSet::new(),
         };
         for record in records {
             importer.take(record?)?;
@@ -127,6 +95,8 @@ impl Import {
         importer.break_cycles()?;
 
         let mut report = importer.report;
+        report.mapped =
+            importer.mapped.into_iter().map(|(mapping, tasks)| Mapped { mapping, tasks }).collect();
         report.projects = writer.store.count_live::<ProjectRow>()? - projects_before;
         report.labels = writer.store.count_live::<LabelRow>()? - labels_before;
         if writer.has_changed_anything() {
@@ -137,7 +107,7 @@ impl Import {
             writer.announce(
                 subject,
                 EventAction::Imported,
-                format!("Imported {} from {}", count(report.tasks, "task"), self.source),
+                format!("Imported {} from {}", count(report.tasks + report.updated, "task"), self.source),
             )?;
         }
         Ok(report)
@@ -165,16 +135,18 @@ struct Importer<'a, 'w> {
     source: &'a str,
     project: Option<Key<ProjectRow>>,
     restored: native::Restored,
+    identities: Identities,
+    /// The project's docs by their source, read when first needed.
+    docs: Option<HashMap<String, DocumentRow>>,
     report: ImportReport,
-    /// Links wait until the end, because they may point forwards. Each task comes with its foreign id.
+    mapped: BTreeMap<Mapping, usize>,
+    /// The links that are still to be made. Each task comes with its foreign id.
     links: Vec<(TaskNumber, String, Vec<LinkRecord>)>,
+    /// Those that have been: who waits, for whom, and why.
+    linked: HashSet<(TaskNumber, TaskNumber, LinkKind)>,
 }
 
 impl Importer<'_, '_> {
-    fn key(&self, foreign_id: &str) -> String {
-        format!("{}:{foreign_id}", self.source)
-    }
-
     fn project(&self) -> Result<Key<ProjectRow>> {
         self.project.ok_or_else(|| Error::invalid("it belongs to no project", "import it by itself"))
     }
@@ -182,7 +154,8 @@ impl Importer<'_, '_> {
     /// A record that is invalid is left out before any of it is written. Any other error ends the import.
     fn take(&mut self, Record { at, item }: Record) -> Result<()> {
         let outcome = match item {
-            Item::Task(task) => self.take_task(*task),
+            Item::Task(task) => self.take_task(*task, &at),
+            Item::Doc(draft) => self.take_doc(draft),
             Item::Memory(entry) => self.take_memory(entry),
             Item::Entry(entry) => self.take_entry(entry),
             Item::Unreadable(cause) => Err(Error::invalid(cause, "")),
@@ -194,30 +167,75 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    fn take_task(&mut self, mut record: TaskRecord) -> Result<()> {
+    fn take_task(&mut self, mut record: TaskRecord, at: &str) -> Result<()> {
         record.check()?;
-        let project = self.project()?;
-        let foreign_id = record.foreign_id.take();
-        let key = foreign_id.as_deref().map(|id| self.key(id));
-        if let Some(key) = &key
-            && let Some(earlier) = self.writer.store.task_with_key(project, key)?
-        {
-            if self.writer.is_new(earlier) {
-                return Err(Error::invalid(
-                    format!("an earlier record has the same id, {}", quote(&foreign_id.unwrap_or_default())),
-                    "",
-                ));
+        limits::title("id", &record.foreign_id)?;
+        let project = match record.project.take() {
+            Some(alias) => self.project_named(alias)?,
+            None => self.project()?,
+        };
+        let (origin, foreign_id) = (Origin::of(&record), record.foreign_id.clone());
+        let found = self.identify(project, &record, &origin)?;
+        let (mapped, warnings) = (std::mem::take(&mut record.mapped), std::mem::take(&mut record.warnings));
+        let task = match found {
+            Found::Nothing(key) => {
+                self.create_task(project, TaskRecord { origin: Some(origin), ..record }, key)?
             }
-            self.report.skipped += 1;
-            return Ok(());
-        }
+            Found::Task(task) => {
+                let is_updated = self.refresh(task, record, origin)?;
+                *if is_updated { &mut self.report.updated } else { &mut self.report.skipped } += 1;
+                task
+            }
+        };
+        self.identities.firsts.entry(foreign_id).or_insert(task);
+        mapped.into_iter().for_each(|mapping| *self.mapped.entry(mapping).or_default() += 1);
+        self.report.warnings.extend(warnings.iter().map(|warning| format!("{at}: {warning}")));
+        Ok(())
+    }
+
+    fn create_task(
+        &mut self,
+        project: Key<ProjectRow>,
+        mut record: TaskRecord,
+        key: String,
+    ) -> Result<TaskNumber> {
         self.report.tasks += 1;
         self.report.plans += record.fields.plans.len();
         self.report.comments += record.comments.len();
-        let links = std::mem::take(&mut record.links);
-        let task = self.writer.add_task(project, record, key, None)?;
-        if !links.is_empty() {
-            self.links.push((task.key, foreign_id.unwrap_or_default(), links));
+        let (foreign_id, links) = (std::mem::take(&mut record.foreign_id), std::mem::take(&mut record.links));
+        let task = self.writer.add_task(project, record, Some(key), None)?.key;
+        self.links.extend((!links.is_empty()).then_some((task, foreign_id, links)));
+        Ok(task)
+    }
+
+    fn project_named(&mut self, alias: Alias) -> Result<Key<ProjectRow>> {
+        let project = self.writer.store.project_by_alias(alias.as_str())?;
+        let project = project.map_or_else(|| self.writer.add_project(AddProject::new(alias)), Ok)?;
+        self.report_project(&project);
+        Ok(project.key)
+    }
+
+    fn report_project(&mut self, project: &ProjectRow) {
+        let named = &mut self.report.project;
+        if !named.split(", ").any(|alias| alias == project.alias.as_str()) {
+            named.extend([if named.is_empty() { "" } else { ", " }, project.alias.as_str()]);
+        }
+    }
+
+    fn take_doc(&mut self, draft: Draft) -> Result<()> {
+        draft.check(DocumentKind::Doc)?;
+        let project = self.project()?;
+        if self.docs.is_none() {
+            let docs = self.writer.store.docs_of(project)?;
+            self.docs = Some(docs.into_iter().map(|doc| (doc.source.clone(), doc)).collect());
+        }
+        match self.docs.as_mut().and_then(|docs| docs.remove(&draft.source)) {
+            Some(doc) if self.refresh_document(&doc, draft.clone())? => self.report.updated += 1,
+            Some(_) => self.report.skipped += 1,
+            None => {
+                self.writer.add_document(project, None, draft)?;
+                self.report.docs += 1;
+            }
         }
         Ok(())
     }
@@ -232,87 +250,5 @@ impl Importer<'_, '_> {
         self.writer.add_memory(self.project()?, entry)?;
         self.report.memory += 1;
         Ok(())
-    }
-
-    fn linked_task(&self, foreign_id: &str) -> Result<Option<TaskNumber>> {
-        match self.project {
-            Some(project) => self.writer.store.task_with_key(project, &self.key(foreign_id)),
-            None => Ok(foreign_id.parse().ok().and_then(|id| self.restored.tasks.get(&id).copied())),
-        }
-    }
-
-    fn link(&mut self) -> Result<()> {
-        for (task, from, links) in std::mem::take(&mut self.links) {
-            for LinkRecord { kind, target } in links {
-                match (self.linked_task(&target)?, kind) {
-                    (None, _) => self.report.dangling_links.push(DanglingLink {
-                        task,
-                        from: from.clone(),
-                        to: target,
-                        kind,
-                    }),
-                    (Some(needs), LinkKind::Needs) => {
-                        self.report.dependencies +=
-                            usize::from(self.writer.set_dependency(task, needs, true)?)
-                    }
-                    (Some(parent), LinkKind::Parent) => self.set_parent(task, parent)?,
-                    (Some(_), LinkKind::Related) => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn set_parent(&mut self, number: TaskNumber, parent: TaskNumber) -> Result<()> {
-        let task = self.writer.task(number)?;
-        match task.parent {
-            Some(first) if first == parent => {}
-            Some(first) => self
-                .report
-                .warnings
-                .push(format!("{number} has a second parent, {parent}; it stays under {first}")),
-            None if self.writer.depth_with(number, parent)? > SUBTASK_DEPTH => {
-                self.report.warnings.push(Reader::too_deep(number).message)
-            }
-            None => {
-                self.writer.save_task(&task, TaskRow { parent: Some(parent), ..task.clone() }, None)?;
-                self.report.subtasks += 1;
-            }
-        }
-        Ok(())
-    }
-
-    /// Other tools allow cycles. One imported link of each is left out, and named.
-    fn break_cycles(&mut self) -> Result<()> {
-        let linked = self.writer.take_relinked();
-        while let Some(cycle) = self.writer.cycle_through(linked.iter().copied())? {
-            let (waiter, awaited) = self.cut(cycle.steps().collect())?.ok_or_else(|| cycle.refusal())?;
-            let path = TaskNumber::join(&cycle.0, " → ");
-            self.report
-                .warnings
-                .push(format!("{waiter} does not wait for {awaited}, which would make a cycle: {path}"));
-        }
-        Ok(())
-    }
-
-    /// Removes one of the steps that this import made, a dependency rather than a parent.
-    fn cut(&mut self, steps: Vec<(TaskNumber, TaskNumber)>) -> Result<Option<(TaskNumber, TaskNumber)>> {
-        for &(waiter, awaited) in steps.iter().rev() {
-            if self.writer.is_new(waiter)
-                && self.writer.unlogged(|writer| writer.set_dependency(waiter, awaited, false))?
-            {
-                self.report.dependencies -= 1;
-                return Ok(Some((waiter, awaited)));
-            }
-        }
-        for &(waiter, awaited) in steps.iter().rev() {
-            let subtask = self.writer.task(awaited)?;
-            if self.writer.is_new(awaited) && subtask.parent == Some(waiter) {
-                self.writer.save_task(&subtask, TaskRow { parent: None, ..subtask.clone() }, None)?;
-                self.report.subtasks -= 1;
-                return Ok(Some((waiter, awaited)));
-            }
-        }
-        Ok(None)
     }
 }

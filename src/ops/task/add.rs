@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     model::{
         DocumentKind, Error, EventAction, Rank, Result, Status, Task, TaskNumber, TaskRef,
-        import::{TaskFields, TaskRecord},
+        import::{ProgressRecord, TaskFields, TaskRecord},
         limits,
         text::quote,
     },
@@ -65,7 +65,7 @@ impl TaskRecord {
         limits::short("source", &fields.source)?;
         limits::short("external ref", &fields.external_ref)?;
         limits::short("project path", &fields.project_path)?;
-        self.foreign_id.iter().try_for_each(|id| limits::title("id", id))?;
+        self.progress.iter().try_for_each(ProgressRecord::check)?;
         fields.labels.iter().try_for_each(|label| limits::short("label", label))?;
         fields.plans.iter().try_for_each(|plan| plan.check(DocumentKind::Plan))?;
         self.comments.iter().try_for_each(|comment| limits::body("comment", &comment.body))
@@ -142,6 +142,7 @@ impl Writer<'_> {
                 description: fields.description,
                 extra: Json(record.extra),
                 marks: Json::default(),
+                origin: record.origin.map(Json),
             },
         )?;
         let mut labels = fields.labels.iter().filter(|label| !label.trim().is_empty());
@@ -159,6 +160,7 @@ impl Writer<'_> {
         for comment in record.comments {
             self.add_comment(&task, comment)?;
         }
+        record.progress.map(|progress| self.add_progress(&task, progress)).transpose()?;
         Ok(task)
     }
 }

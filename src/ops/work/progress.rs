@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{Checkpoint, Entity, EventAction, Result, TaskNumber, TaskRef, limits},
+    model::{Checkpoint, Entity, EventAction, Result, TaskNumber, TaskRef, import::ProgressRecord, limits},
     ops::{Command, Query, Reader, Writer, core::Subject, task::Page},
-    store::{Key, ProgressRow},
+    store::{Key, ProgressRow, TaskRow},
 };
 
 impl From<ProgressRow> for Checkpoint {
@@ -24,28 +24,44 @@ pub struct SaveProgress {
     pub body: String,
 }
 
+impl ProgressRecord {
+    pub(in crate::ops) fn check(&self) -> Result<()> {
+        limits::body("next step", &self.next)?;
+        limits::text("progress note", &self.body)
+    }
+}
+
+impl Writer<'_> {
+    pub(in crate::ops) fn add_progress(
+        &mut self,
+        task: &TaskRow,
+        progress: ProgressRecord,
+    ) -> Result<ProgressRow> {
+        progress.check()?;
+        let row = ProgressRow {
+            key: Key::NEW,
+            id: self.new_id(),
+            live: true,
+            task: task.key,
+            actor: self.caller.actor.clone(),
+            created_at: self.now,
+            next: progress.next,
+            body: progress.body,
+        };
+        let row = self.create_under(Some(task.key), row)?;
+        let subject = Subject::on_task(task, Entity::Progress, row.id);
+        self.announce(subject, EventAction::Created, format!("Saved progress on {}", task.key))?;
+        self.note_activity(task.key)?;
+        Ok(row)
+    }
+}
+
 impl Command for SaveProgress {
     type Reply = Checkpoint;
 
     fn run(self, writer: &mut Writer) -> Result<Checkpoint> {
-        limits::body("next step", &self.next)?;
-        limits::text("progress note", &self.body)?;
         let task = writer.task(self.task)?;
-        let row = ProgressRow {
-            key: Key::NEW,
-            id: writer.new_id(),
-            live: true,
-            task: task.key,
-            actor: writer.caller.actor.clone(),
-            created_at: writer.now,
-            next: self.next,
-            body: self.body,
-        };
-        let row = writer.create(row)?;
-        let subject = Subject::on_task(&task, Entity::Progress, row.id);
-        writer.announce(subject, EventAction::Created, format!("Saved progress on {}", task.key))?;
-        writer.note_activity(task.key)?;
-        Ok(row.into())
+        writer.add_progress(&task, ProgressRecord { next: self.next, body: self.body }).map(Checkpoint::from)
     }
 }
 

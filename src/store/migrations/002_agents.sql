@@ -4,6 +4,9 @@ ALTER TABLE projects ADD COLUMN push INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE tasks ADD COLUMN goal TEXT;
 CREATE INDEX tasks_goal ON tasks (project) WHERE goal IS NOT NULL;
 
+-- Fingerprints of what an imported task was like in its source.
+ALTER TABLE task_texts ADD COLUMN origin TEXT;
+
 CREATE INDEX tasks_held ON tasks (holder_run) WHERE holder_run IS NOT NULL;
 
 -- A task's work log. The newest row is its checkpoint.

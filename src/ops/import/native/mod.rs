@@ -6,7 +6,7 @@ mod work;
 
 use std::collections::HashMap;
 
-use super::{Importer, Renumbered};
+use super::{Importer, Renumbered, identity::Found};
 use crate::{
     model::{
         Error, Id, Rank, Result, Status, TaskNumber,
@@ -138,8 +138,7 @@ impl Importer<'_, '_> {
             }
         };
         self.restored.projects.insert(source_id, project.key);
-        self.report.project +=
-            &format!("{}{}", if self.report.project.is_empty() { "" } else { ", " }, project.alias);
+        self.report_project(&project);
         Ok(())
     }
 
@@ -165,10 +164,15 @@ impl Importer<'_, '_> {
     fn take_whole_task(&mut self, entry: TaskEntry) -> Result<()> {
         let store = self.writer.store;
         let project = self.project_key(entry.project)?;
-        let keyed = entry.key.as_deref().map(|key| store.task_with_key(project, key)).transpose()?.flatten();
-        let id = match (self.seek(entry.id, |row: &TaskRow| Ok(row.live))?, keyed) {
-            (Sought::Absent(id), None) => id,
-            (Sought::Present(TaskRow { key, .. }), _) | (_, Some(key)) => {
+        let keyed = entry
+            .key
+            .as_deref()
+            .map(|key| self.identify_by_key(project, key, entry.origin.as_ref()))
+            .transpose()?;
+        let (id, unique_key) = match (self.seek(entry.id, |row: &TaskRow| Ok(row.live))?, keyed) {
+            (Sought::Absent(id), None) => (id, None),
+            (Sought::Absent(id), Some(Found::Nothing(key))) => (id, Some(key)),
+            (Sought::Present(TaskRow { key, .. }), _) | (_, Some(Found::Task(key))) => {
                 self.restored.tasks.insert(entry.id, key);
                 self.report.skipped += 1;
                 return Ok(());
@@ -222,7 +226,7 @@ impl Importer<'_, '_> {
             source: entry.source,
             external_ref: entry.external_ref,
             project_path: entry.project_path,
-            unique_key: entry.key,
+            unique_key,
             goal: entry.goal.map(Json),
         };
         let task = self.writer.insert_task(
@@ -231,6 +235,7 @@ impl Importer<'_, '_> {
                 key,
                 description: entry.description,
                 extra: Json(entry.extra),
+                origin: entry.origin.map(Json),
                 marks: Json(Marks { since: entry.status_since, cycle: entry.cycle, marks: entry.marks }),
             },
         )?;

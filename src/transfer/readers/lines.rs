@@ -11,10 +11,10 @@ use crate::model::{
 const LINE_BYTES: u64 = 72 * 1024 * 1024;
 
 /// `name` is the file's, for messages. `item` reads one line, or says why it cannot.
-pub(super) fn records(
+pub fn records(
     name: &str,
     source: impl Read,
-    item: fn(&[u8]) -> Result<Item, String>,
+    item: impl Fn(&[u8]) -> Result<Item, String>,
 ) -> impl Iterator<Item = Result<Record>> {
     let mut source = BufReader::with_capacity(64 * 1024, source);
     let mut number = 0;
