@@ -157,6 +157,7 @@ fn a_sheet_as_people_save_it_reads_like_a_clean_one() {
         format!("\u{feff}{}", SHEET.replace('\n', "\r\n")).into_bytes(),
         format!("\u{feff}{SHEET}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         SHEET.replace('\n', "\r").into_bytes(),
+        format!("```csv\n{SHEET}```\n").into_bytes(),
         separated(b';'),
         separated(b'\t'),
         format!("Task\n\nAs of March,,\n{SHEET},,,\n\n{}", SHEET.lines().next().unwrap()).into_bytes(),
@@ -183,7 +184,7 @@ fn what_is_unclear_in_a_sheet_is_named_with_its_line_and_the_way_to_settle_it() 
     refused(b"Title,Due\r\n\r\nOne,01/02/2030\r\n", "sheet.csv:3:", "--dates day-first");
     refused(b"Title,Due\nOne,\n\"Two,\nThree,\n", "sheet.csv:3:", "quote");
     refused(b"Title\nOne\nCaf\xe9\n", "sheet.csv:3:", "--encoding");
-    refused(b"Colour,Size\nRed,2\n", "sheet.csv:1:", "Title");
+    refused(b"Type,Status\nTask,Done\n", "sheet.csv:1:", "Title");
     assert!(!sandbox.database().exists());
     assert!(board(&with_sheet("Title,Due\nOne,01/02/2030", "--dates month-first")).contains("2030-01-02"));
     assert_eq!(
@@ -191,7 +192,7 @@ fn what_is_unclear_in_a_sheet_is_named_with_its_line_and_the_way_to_settle_it() 
         "Café, at last"
     );
 
-    sandbox.write("sheet.csv", "Title,Due\nOne,soon\n,2030-01-01\nThree,,more\n");
+    sandbox.write("sheet.csv", "Title,Due\nOne,soon\n,2030-01-01\nThree,,more\nTotal,3\n");
     let report = sandbox.json("import sheet.csv");
     let places = |key: &str| {
         report[key]
@@ -203,7 +204,7 @@ fn what_is_unclear_in_a_sheet_is_named_with_its_line_and_the_way_to_settle_it() 
     };
     assert_eq!(
         [places("Warnings"), places("Errors")].concat(),
-        ["sheet.csv:2", "sheet.csv:3", "sheet.csv:4"]
+        ["sheet.csv:2", "sheet.csv:3", "sheet.csv:4", "sheet.csv:5"]
     );
     assert_eq!(sandbox.task(1)["extra"], json!({ "Due": "soon" }));
 }
@@ -257,7 +258,7 @@ fn an_unknown_status_waits_for_triage_until_it_is_mapped() {
     assert_eq!(each(&sandbox.task(1)["labels"], "name"), ["Wartet", "needs-triage"]);
     sandbox.ok("import sheet.csv --map wartet=blocked");
     assert_eq!(json!([sandbox.task(1)["status"], sandbox.task(1)["labels"]]), json!(["blocked", null]));
-    sandbox.fails("import sheet.csv --map wartet=later", 2, "triage, archived");
+    sandbox.fails("import sheet.csv --map wartet=later", 1, "triage, archived");
 }
 
 #[test]

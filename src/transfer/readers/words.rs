@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::model::{Error, Priority, Result, Status, TaskType, keyword::same_word, text::quote};
 
 /// Where a task ends up.
@@ -53,7 +55,7 @@ impl FromStr for StatusRule {
 
 /// Only its letters and digits, in lower case, so that `✅ Won’t-do` reads as `wontdo`. Without any, all of it.
 pub(super) fn bare(word: &str) -> String {
-    let letters: String = word.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    let letters: String = word.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
     if letters.is_empty() { word.trim().to_owned() } else { letters }
 }
 

@@ -75,8 +75,7 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    /// If the row can be a header, which takes a title column.
-    pub fn of(row: &csv::StringRecord) -> Option<Self> {
+    pub fn of(row: &csv::StringRecord) -> Self {
         let headings: Vec<_> = row.iter().map(|cell| cell.trim().to_owned()).collect();
         let bare_headings: Vec<_> = headings.iter().map(|heading| bare(heading)).collect();
         let mut holds = vec![None; headings.len()];
@@ -92,7 +91,7 @@ impl Columns {
                 .take(if is_list { usize::MAX } else { 1 })
                 .for_each(|place| holds[place] = Some(*what));
         }
-        holds.contains(&Some(Holds::Title)).then_some(Self { headings, bare_headings, holds })
+        Self { headings, bare_headings, holds }
     }
 
     pub fn known(&self) -> usize {

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use csv::StringRecord;
 
-use super::columns::Columns;
+use super::columns::{Columns, Holds};
 use crate::model::{Error, Result};
 
 /// Put after the last row. The parser lets a quote that is never closed swallow the rest of a file, and so this too.
@@ -64,7 +64,9 @@ impl<'a> Rows<'a> {
             {
                 return Ok(None);
             }
-            if !bytes.as_slice().trim_ascii().is_empty() {
+            // A sheet that was copied from a chat has a code fence around it.
+            let is_fence = bytes.len() == 1 && bytes.as_slice().starts_with(b"```");
+            if !bytes.as_slice().trim_ascii().is_empty() && !is_fence {
                 break;
             }
         }
@@ -101,13 +103,13 @@ pub(super) fn layout(name: &str, top: &[u8]) -> Result<Layout> {
         let mut rows = Rows::new(name, top.as_bytes(), delimiter);
         for Row { line, cells } in std::iter::from_fn(|| rows.next().ok()?).take(TITLE_ROWS) {
             let merit = |columns: &Columns| (columns.known(), columns.headings.len());
-            let better = Columns::of(&cells)
+            let better = Some(Columns::of(&cells))
                 .filter(|columns| best.as_ref().is_none_or(|best| merit(columns) > merit(&best.columns)));
             best = better.map(|columns| Layout { delimiter, header_line: line, columns }).or(best);
         }
     }
-    best.ok_or_else(|| {
-        let hint = "a CSV file needs a column headed Title, Summary, Task or Name; `backlog import --help` lists the other sources";
+    best.filter(|best| best.columns.holds.contains(&Some(Holds::Title))).ok_or_else(|| {
+        let hint = "a CSV file needs a column headed Title, Summary, Task or Name; for Markdown tasks, name their folder";
         Error::invalid(format!("{name}:1: this is no backlog that can be imported"), hint)
     })
 }

@@ -186,6 +186,10 @@ impl Sheet {
                 row.len()
             ));
         }
+        let is_total = |what| matches!(words::bare(cells.text(what)).as_str(), "total" | "totals" | "grandtotal" | "subtotal");
+        if (is_total(Holds::Title) || is_total(Holds::Id)) && cells.text(Holds::Status).is_empty() {
+            return Err("it is a row of totals".to_owned());
+        }
         let mut ticket = Ticket::new(
             &self.reading,
             self.dialect.as_str(),
