@@ -24,7 +24,7 @@ use std::path::PathBuf;
 
 use crate::model::{Error, Result};
 
-fn own_program() -> Result<PathBuf> {
+pub fn own_program() -> Result<PathBuf> {
     std::env::current_exe().map_err(|cause| Error::io("find the backlog program", &cause))
 }
 

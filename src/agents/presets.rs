@@ -52,7 +52,7 @@ pub(super) fn environment(
     claim: &str,
 ) -> [(&'static str, String); 5] {
     [
-        ("BACKLOG_DB", workspace.database.to_string_lossy().into_owned()),
+        ("BACKLOG_DB", workspace.database.to_string()),
         ("BACKLOG_PROJECT", task.project.alias.to_string()),
         ("BACKLOG_ACTOR", actor.to_string()),
         ("BACKLOG_TASK", task.number.to_string()),
@@ -84,8 +84,12 @@ impl Errand<'_> {
 
     /// SQLite cannot even read a board whose folder is outside the sandbox.
     fn codex_sandbox(&self) -> Vec<String> {
-        let board = self.workspace.folder().to_string_lossy();
-        [words(["-s", "workspace-write", "--add-dir", &board]), self.other_worktrees()].concat()
+        let board = self
+            .workspace
+            .database
+            .file()
+            .map(|_| words(["--add-dir", &self.workspace.folder().to_string_lossy()]));
+        [words(["-s", "workspace-write"]), board.unwrap_or_default(), self.other_worktrees()].concat()
     }
 }
 
@@ -98,9 +102,17 @@ impl Agent {
             Some(command) => Self::Command(command),
             None => Self::Preset(preset.or(settings.preset).unwrap_or_default()),
         };
-        if matches!(agent, Self::Preset(Preset::Codex))
-            && workspace.home.config_file()?.starts_with(workspace.folder())
+        let is_codex = matches!(agent, Self::Preset(Preset::Codex));
+        if is_codex
+            && workspace.database.file().is_none()
+            && !settings.args.iter().any(|argument| argument.contains("network_access"))
         {
+            return Err(Error::refused(
+                "Codex's sandbox has no network, so it could not reach a board on another machine",
+                r#"allow it under [agent] in your config: args = ["-c", "sandbox_workspace_write.network_access=true"]"#,
+            ));
+        }
+        if is_codex && workspace.home.config_file()?.starts_with(workspace.folder()) {
             return Err(Error::refused(
                 format!(
                     "Codex must be able to write in {}, and your own config is in there",

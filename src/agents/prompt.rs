@@ -1,6 +1,6 @@
 //! The text of PROMPT.md.
 
-use std::{fmt::Write, path::Path};
+use std::fmt::Write;
 
 use super::{
     repo::{Condition, Worktree},
@@ -25,7 +25,7 @@ pub(super) fn opening(task: TaskNumber, file: &str, skill: Option<&SkillName>) -
 pub(super) struct Setting<'a> {
     pub task: TaskNumber,
     pub context: &'a Context,
-    pub database: &'a Path,
+    pub database: &'a crate::workspace::Location,
     /// The one that the prompt goes in comes first.
     pub worktrees: &'a [Worktree],
     pub condition: &'a Condition,
@@ -42,7 +42,7 @@ pub(super) fn write(phase: Phase, setting: &Setting) -> String {
     let instructions = template
         .replace("{task}", &setting.task.to_string())
         .replace("{base}", &shell_words([base]))
-        .replace("{database}", &shell_words([&*setting.database.to_string_lossy()]))
+        .replace("{database}", &shell_words([setting.database.to_string().as_str()]))
         .replace("{place}", &place(setting, base));
     format!("{}\n{instructions}", text::block(&setting.context.to_string()))
 }

@@ -14,7 +14,7 @@ use crate::{
     },
     render::{Line, span, task::Canvas},
     tui,
-    workspace::{Choices, DATABASE_FILE, Graphics, Home, Setup, Workspace},
+    workspace::{Choices, DATABASE_FILE, Graphics, Home, Location, Setup, Workspace},
 };
 
 const USUAL_LIMIT: i64 = 20;
@@ -60,6 +60,7 @@ fn is_interactive(session: &Session) -> bool {
 }
 
 fn open(session: &mut Session, starts_walk: bool) -> Result<()> {
+    let (reads, writes) = (session.take_handle()?, session.take_handle()?);
     let mut caller = session.caller.clone();
     // Whoever presses keys in the board is there in person, whatever shell it was started from.
     caller.unconfirmed = false;
@@ -72,7 +73,7 @@ fn open(session: &mut Session, starts_walk: bool) -> Result<()> {
         home: workspace.home.clone(),
         has_color: session.output.theme.has_color,
     };
-    tui::run(setup, starts_walk, session.take_handle()?, session.take_handle()?)
+    tui::run(setup, starts_walk, reads, writes)
 }
 
 pub(super) fn demo(args: &BoardArgs, choices: Choices, output: &mut Output) -> Result<()> {
@@ -81,8 +82,8 @@ pub(super) fn demo(args: &BoardArgs, choices: Choices, output: &mut Output) -> R
         .tempdir()
         .map_err(|cause| Error::io("make a folder for the demo", &cause))?;
     let choices = Choices { project: Some(crate::demo::PROJECT.to_owned()), ..choices };
-    let workspace = Workspace::at(folder.path().join(DATABASE_FILE), Home::load()?, choices)?;
-    crate::demo::fill(&mut workspace.open(Setup::Always)?, system_time())?;
+    let workspace = Workspace::at(Location::File(folder.path().join(DATABASE_FILE)), Home::load()?, choices)?;
+    crate::demo::fill(&mut workspace.open_file(Setup::Always)?, system_time())?;
     run(args, &mut Session::within(workspace, output)?)
 }
 

@@ -9,12 +9,12 @@ use super::{Session, import, input, report};
 use crate::{
     model::{Actor, Caller, Error, ErrorCode, Result, TimeSpan, Timestamp, text::count},
     ops::{
-        Backups, GoDatabase, Handle, IfMissing, doctor::Check, import::ImportReport, insight::Diagnose,
+        Backups, GoDatabase, IfMissing, LocalBoard, doctor::Check, import::ImportReport, insight::Diagnose,
         system_time,
     },
     render::{Line, plain},
     transfer::source,
-    workspace::{DATABASE_FILE, Workspace},
+    workspace::{DATABASE_FILE, Setup, Workspace},
 };
 
 #[derive(Subcommand)]
@@ -81,7 +81,7 @@ fn confirm_backup(backup: PathBuf, session: &mut Session) -> Result<()> {
 }
 
 fn list_backups(session: &mut Session) -> Result<()> {
-    let backups = Backups::of(&session.workspace.database).all().into_iter();
+    let backups = Backups::of(session.workspace.file("listing backups")?).all().into_iter();
     let since_1970 = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     let backups =
         backups.map(|(time, path)| Backup { path, created_at: Timestamp::default().plus(since_1970(time)) });
@@ -111,9 +111,9 @@ impl DoctorCommand {
                 })
             }
             Self::Backup { rotate: true, .. } => {
-                session.handle()?;
-                let backup =
-                    Backups::of(&session.workspace.database).rotate(session.workspace.backups_to_keep())?;
+                let backups = Backups::of(session.workspace.file("a backup")?);
+                session.workspace.open_file(Setup::Never)?;
+                let backup = backups.rotate(session.workspace.backups_to_keep())?;
                 confirm_backup(backup, session)
             }
             Self::Restore { backup: Some(backup) } => {
@@ -130,6 +130,7 @@ impl DoctorCommand {
             }
             Self::Restore { backup: None } => list_backups(session),
             Self::Backup { to, .. } => {
+                session.workspace.file("a backup")?;
                 let backup = session
                     .workspace
                     .home
@@ -141,7 +142,7 @@ impl DoctorCommand {
                         "name a new file with --to",
                     ));
                 }
-                session.handle()?.0.back_up(&backup)?;
+                session.workspace.open_file(Setup::Never)?.back_up(&backup)?;
                 confirm_backup(backup, session)
             }
             Self::Project { stale_after, limit } => session.show(
@@ -167,13 +168,13 @@ impl DoctorCommand {
 }
 
 fn upgrade(session: &mut Session) -> Result<()> {
-    let database = session.workspace.database.clone();
+    let database = session.workspace.file("an upgrade")?.to_owned();
     if !database.exists() || GoDatabase::open(&database)?.is_none() {
         session.handle()?;
         return session.output.done("upgrade", "the database is already up to date");
     }
     let scratch = tempfile::tempdir().map_err(|cause| Error::io("make a temporary folder", &cause))?;
-    let mut converted = Handle::open(&scratch.path().join(DATABASE_FILE), IfMissing::Create)?;
+    let mut converted = LocalBoard::open(&scratch.path().join(DATABASE_FILE), IfMissing::Create)?;
     let choices = source::Choices::default();
     let source::Source { import: request, mut records, .. } =
         source::open(&database, DATABASE_FILE, &choices)?;

@@ -18,7 +18,7 @@ fn exit_code(code: ErrorCode) -> u8 {
         ErrorCode::Usage => 2,
         ErrorCode::NotFound => 3,
         ErrorCode::Conflict | ErrorCode::Refused => 4,
-        ErrorCode::Busy => 5,
+        ErrorCode::Busy | ErrorCode::Unreachable => 5,
     }
 }
 

@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::Output;
 use crate::{
-    model::{Actor, Priority, Result, Status, TaskType},
+    model::{Actor, ErrorCode, Priority, Result, Status, TaskType},
     workspace::{
-        Choices, DATABASE_FILE, DEFAULT_PROFILE, Home, Setup, Workspace, check_profile_name, edit_config,
+        Choices, DATABASE_FILE, DEFAULT_PROFILE, Home, Location, Setup, Workspace, check_profile_name,
+        edit_config,
     },
 };
 
@@ -44,7 +45,7 @@ pub(super) struct InitArgs {
 #[derive(Serialize)]
 struct Initialised {
     ok: bool,
-    database: PathBuf,
+    database: Location,
     #[serde(skip_serializing_if = "Option::is_none")]
     profile: Option<String>,
     /// False if the database was there already.
@@ -57,23 +58,30 @@ pub(super) fn run(args: InitArgs, choices: Choices, output: &mut Output) -> Resu
     let home = Home::load()?;
     let name = choices.profile.clone().unwrap_or_else(|| DEFAULT_PROFILE.to_owned());
     check_profile_name(&name)?;
-    let registered = home.profile_folder(&name).ok();
+    let registered = home.profile(&name).ok();
     // A database that is named by its file needs no profile, unless one is asked for.
     // A profile on the command line outranks a database that only the environment names.
     let named = choices.named_database().filter(|_| choices.db.is_some() || choices.profile.is_none());
     let (database, profile) = match (&args.path, named) {
-        (Some(folder), _) => (home.resolve(folder)?.join(DATABASE_FILE), Some(name)),
+        (Some(folder), _) => (home.locate(folder)?.database(), Some(name)),
         (None, Some(file)) => (
-            home.resolve(&file)?,
+            home.locate(&file)?,
             (choices.profile.is_some() && file.ends_with(DATABASE_FILE)).then_some(name),
         ),
-        (None, None) => {
-            (registered.clone().map_or_else(|| home.usual_folder(&name), Ok)?.join(DATABASE_FILE), Some(name))
-        }
+        (None, None) => (
+            registered.clone().map_or_else(|| home.usual_folder(&name).map(Location::File), Ok)?.database(),
+            Some(name),
+        ),
     };
     let workspace = Workspace::at(database, home, choices)?;
     output.configure(&workspace.config);
-    let existed = workspace.database.metadata().is_ok_and(|file| file.len() > 0);
+    let existed = match workspace.database.file() {
+        Some(file) => file.metadata().is_ok_and(|file| file.len() > 0),
+        None => workspace
+            .open(Setup::Never)
+            .map(|_| true)
+            .or_else(|error| if error.code == ErrorCode::NotFound { Ok(false) } else { Err(error) })?,
+    };
     let backup = (args.reset && existed).then(|| workspace.reset()).transpose()?;
     workspace.open(Setup::Always)?;
 
@@ -92,10 +100,13 @@ pub(super) fn run(args: InitArgs, choices: Choices, output: &mut Output) -> Resu
         Ok(())
     })?;
     if let Some(profile) = &profile {
-        workspace.home.register(profile, workspace.folder(), args.set_default)?;
-        if let Some(old) = registered.filter(|old| old != workspace.folder()) {
-            output
-                .note(&format!("the profile {profile} pointed to {}, which is left as it is", old.display()));
+        let place = workspace
+            .database
+            .file()
+            .map_or_else(|| workspace.database.clone().into(), |_| workspace.folder().to_owned());
+        workspace.home.register(profile, &place, args.set_default)?;
+        if let Some(old) = registered.filter(|old| old.clone().database() != workspace.database) {
+            output.note(&format!("the profile {profile} pointed to {old}, which is left as it is"));
         }
     }
     let reply = Initialised {
@@ -111,10 +122,6 @@ pub(super) fn run(args: InitArgs, choices: Choices, output: &mut Output) -> Resu
             .iter()
             .map(|backup| format!("\nthe old board is kept as {}", backup.display()))
             .collect::<String>();
-        format!(
-            "{} {}{backup}",
-            if reply.created { "created" } else { "already set up:" },
-            reply.database.display()
-        )
+        format!("{} {}{backup}", if reply.created { "created" } else { "already set up:" }, reply.database)
     })
 }

@@ -25,9 +25,9 @@ pub(super) enum McpCommand {
 impl McpCommand {
     pub fn run(self, choices: Choices, output: &mut Output) -> Result<()> {
         let Self::Config { tool } = self else { return crate::mcp::serve(Workspace::find(choices)?) };
-        let database = choices.db.map(|path| Home::load()?.resolve(&path)).transpose()?;
+        let database = choices.db.map(|path| Home::load()?.locate(&path)).transpose()?;
         let options = [
-            ("--db", database.map(|path| path.to_string_lossy().into_owned())),
+            ("--db", database.map(|board| board.to_string())),
             ("--profile", choices.profile),
             ("--project", choices.project),
             ("--as", choices.actor.map(|actor| actor.to_string())),

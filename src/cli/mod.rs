@@ -29,6 +29,7 @@ mod session;
 mod skills;
 mod table;
 mod task;
+mod team;
 mod work;
 
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
@@ -74,7 +75,7 @@ struct Globals {
     /// Hide the ✓ lines
     #[arg(long, global = true)]
     quiet: bool,
-    /// The database file [env: BACKLOG_DB]
+    /// The database: a file, or ssh://[user@]host[:port]/path [env: BACKLOG_DB]
     #[arg(long, global = true, value_name = "PATH")]
     db: Option<OsString>,
     /// A named workspace
@@ -170,6 +171,10 @@ enum Command {
     Init(init::InitArgs),
     /// Name workspaces, and choose the default one
     Profile(Group<profile::ProfileCommand>),
+    /// Share a board over SSH: others use it with --db ssh://USER@HOST/PATH
+    Team(Group<team::TeamCommand>),
+    /// Serve one client; ssh runs this. With --as, the client can be no one else
+    Serve(team::ServeArgs),
     /// Bring in a backlog from Backlog.md, beads, GitHub, Jira, Linear, a spreadsheet or another workspace
     Import(import::ImportArgs),
     /// Add the tasks of a findings file
@@ -231,6 +236,8 @@ impl Cli {
             Command::Man(args) => about::man(&args, output),
             Command::Completion(args) => completion::script(&args, output),
             Command::Mcp(group) => group.command.run(choices, output),
+            Command::Serve(args) => team::serve(&args, choices),
+            Command::Team(group) => group.command.run(choices, output),
             Command::Skill(group) => group.command.run(output),
             Command::InstallSkills(args) => skills::skill::install(&args, output),
             Command::Init(args) => init::run(args, choices, output),
@@ -296,6 +303,8 @@ impl Command {
             | Self::Man(_)
             | Self::Completion(_)
             | Self::Mcp(_)
+            | Self::Serve(_)
+            | Self::Team(_)
             | Self::Init(_)
             | Self::Profile(_)
             | Self::Demo(_)

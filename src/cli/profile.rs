@@ -12,7 +12,7 @@ use super::{
 use crate::{
     model::{Error, Result, text::quote},
     render::{Line, task::Canvas},
-    workspace::{DATABASE_FILE, Home, check_profile_name, edit_config},
+    workspace::{Home, Location, check_profile_name, edit_config},
 };
 
 #[derive(Subcommand)]
@@ -21,7 +21,7 @@ pub(super) enum ProfileCommand {
     /// Give a workspace's folder a name
     Add {
         name: String,
-        /// The folder that holds, or will hold, backlog.db
+        /// The folder that holds, or will hold, backlog.db; or an ssh:// address
         #[arg(long, value_name = "FOLDER")]
         path: PathBuf,
     },
@@ -49,7 +49,7 @@ pub(super) struct Named {
 #[derive(Serialize)]
 struct Profile {
     name: String,
-    path: PathBuf,
+    path: Location,
     default: bool,
 }
 
@@ -66,14 +66,14 @@ struct Current {
 fn profile(home: &Home, name: &str) -> Result<Profile> {
     Ok(Profile {
         name: name.to_owned(),
-        path: home.profile_folder(name)?,
+        path: home.profile(name)?,
         default: home.config.default_profile.as_deref() == Some(name),
     })
 }
 
 fn lines<'a>(profiles: impl IntoIterator<Item = &'a Profile>, canvas: Canvas, empty: &str) -> Vec<Line> {
     let row = |profile: &Profile| {
-        [cell(if profile.default { "*" } else { "" }), cell(&profile.name), cell(profile.path.display())]
+        [cell(if profile.default { "*" } else { "" }), cell(&profile.name), cell(&profile.path)]
     };
     table(canvas, ["", "NAME", "PATH"], profiles.into_iter().map(row), empty)
 }
@@ -86,7 +86,7 @@ impl ProfileCommand {
         match self {
             Self::Add { name, path } => {
                 check_profile_name(&name)?;
-                let folder = home.resolve(&path)?;
+                let folder = home.locate(&path)?;
                 edit_config(&file, |config| {
                     if config.current.profiles.contains_key(&name) {
                         return Err(Error::conflict(
@@ -94,10 +94,10 @@ impl ProfileCommand {
                             "remove it first, or choose another name",
                         ));
                     }
-                    config.set(&["profiles", &name, "path"], folder.to_string_lossy().as_ref());
+                    config.set(&["profiles", &name, "path"], folder.to_string().as_str());
                     Ok(())
                 })?;
-                if !folder.join(DATABASE_FILE).exists() {
+                if folder.database().file().is_some_and(|file| !file.exists()) {
                     output.note(&format!(
                         "there is no board in that folder yet; make one with `backlog init --profile {name}`"
                     ));
@@ -122,7 +122,7 @@ impl ProfileCommand {
                 })
             }
             Self::Use(Named { name }) | Self::SetDefault(Named { name }) => {
-                home.profile_folder(&name)?;
+                home.profile(&name)?;
                 edit_config(&file, |config| {
                     config.set(&["default_profile"], &name);
                     Ok(())
@@ -137,7 +137,7 @@ impl ProfileCommand {
                 output.done("clear-default", "there is no default profile")
             }
             Self::Remove(Named { name }) => {
-                let folder = home.profile_folder(&name)?;
+                let folder = home.profile(&name)?;
                 edit_config(&file, |config| {
                     config.remove(&["profiles", &name]);
                     if config.current.default_profile.as_ref() == Some(&name) {
@@ -145,10 +145,7 @@ impl ProfileCommand {
                     }
                     Ok(())
                 })?;
-                output.done(
-                    "remove",
-                    &format!("profile {name} removed; its files stay in {}", folder.display()),
-                )
+                output.done("remove", &format!("profile {name} removed; its files stay in {folder}"))
             }
         }
     }

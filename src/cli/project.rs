@@ -161,7 +161,7 @@ impl ProjectCommand {
 }
 
 pub(super) fn sync(session: &mut Session) -> Result<()> {
-    let file = session.workspace.folder().join(MANIFEST_FILE);
+    let file = session.workspace.file("`sync`")?.with_file_name(MANIFEST_FILE);
     session.change(manifest::read(&file)?, |synced| {
         let names = |aliases: &[Alias]| {
             if aliases.is_empty() {

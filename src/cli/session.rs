@@ -5,7 +5,7 @@ use std::{io::Write, path::PathBuf};
 use super::Output;
 use crate::{
     agents::{repo::due_pushes, runner::close_dead_runs},
-    model::{Caller, Result},
+    model::{Caller, ErrorCode, Result},
     ops::{Command, Handle, Outcome, Query},
     render::{Line, task::Canvas},
     workspace::{Choices, Existing, Setup, Workspace, write_whole},
@@ -27,7 +27,16 @@ impl<'a> Session<'a> {
 
     pub fn within(workspace: Workspace, output: &'a mut Output) -> Result<Self> {
         output.configure(&workspace.config);
-        Ok(Self { caller: workspace.caller()?, workspace, output, setup: Setup::Never, handle: None })
+        let mut session =
+            Self { caller: workspace.caller()?, workspace, output, setup: Setup::Never, handle: None };
+        // The server may say who the caller is, and a command must know that before it makes its request.
+        if session.workspace.database.file().is_none() {
+            match session.handle() {
+                Err(error) if error.code != ErrorCode::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(session)
     }
 
     /// The database is opened only now, so that a mistake in the arguments creates nothing.
@@ -37,7 +46,9 @@ impl<'a> Session<'a> {
     }
 
     pub fn take_handle(&mut self) -> Result<Handle> {
-        self.handle.take().map_or_else(|| self.workspace.open(self.setup), Ok)
+        let handle = self.handle.take().map_or_else(|| self.workspace.open(self.setup), Ok)?;
+        handle.access().pin(&mut self.caller);
+        Ok(handle)
     }
 
     pub fn read<Q: Query>(&mut self, query: Q) -> Result<Q::Reply> {

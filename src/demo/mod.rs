@@ -11,7 +11,7 @@ use crate::{
         import::{Draft, TaskFields},
     },
     ops::{
-        Command, Handle,
+        Command, LocalBoard,
         attachment::File,
         comment::AddComment,
         delivery::{AddReceipt, Evidence, Failure},
@@ -23,7 +23,7 @@ use crate::{
 pub const PROJECT: &str = "orchard";
 
 /// Fills an empty board with work that ends at `now`.
-pub fn fill(handle: &mut Handle, now: Timestamp) -> Result<()> {
+pub fn fill(handle: &mut LocalBoard, now: Timestamp) -> Result<()> {
     let mut stage = Stage { hours_ago: 0.0, tasks: 0, scenes: Vec::new() };
     story::write(&mut stage)?;
     stage.scenes.sort_by(|a, b| b.hours_ago.total_cmp(&a.hours_ago));
@@ -36,7 +36,7 @@ pub fn fill(handle: &mut Handle, now: Timestamp) -> Result<()> {
     Ok(())
 }
 
-type Play = Box<dyn FnOnce(&mut Handle, &Caller) -> Result<()>>;
+type Play = Box<dyn FnOnce(&mut LocalBoard, &Caller) -> Result<()>>;
 
 struct Scene {
     hours_ago: f64,
@@ -80,7 +80,7 @@ impl Stage {
     fn scene(
         &mut self,
         actor: &'static str,
-        play: impl FnOnce(&mut Handle, &Caller) -> Result<()> + 'static,
+        play: impl FnOnce(&mut LocalBoard, &Caller) -> Result<()> + 'static,
     ) {
         self.scenes.push(Scene { hours_ago: self.hours_ago, actor, play: Box::new(play) });
     }

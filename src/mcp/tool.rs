@@ -62,6 +62,7 @@ impl Board {
 
     pub fn handle(&mut self) -> Result<(&mut Handle, &Caller)> {
         let handle = self.handle.take().map_or_else(|| self.workspace.open(self.setup), Ok)?;
+        handle.access().pin(&mut self.caller);
         Ok((self.handle.insert(handle), &self.caller))
     }
 

@@ -23,6 +23,15 @@ pub enum ErrorCode {
     /// A rule of the board forbids it.
     Refused,
     Busy,
+    /// The link to a board on another machine is down.
+    Unreachable,
+}
+
+impl ErrorCode {
+    /// Whether the same request may well succeed a little later.
+    pub fn will_pass(self) -> bool {
+        matches!(self, Self::Busy | Self::Unreachable)
+    }
 }
 
 /// A field that two writers changed, with both texts, so that neither is lost.

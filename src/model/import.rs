@@ -25,6 +25,8 @@ pub enum Item {
     Doc(Draft),
     /// From a workspace like ours, with all that it knew.
     Entry(super::dump::Entry),
+    /// A warning about the source as a whole.
+    Remark(String),
     /// A record that could not be read, and why. It does not stop the rest.
     Unreadable(String),
 }

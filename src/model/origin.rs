@@ -18,18 +18,14 @@ keywords! {
         Priority = "priority",
         Assignee = "assignee",
         Due = "due date",
-        Created = "creation time",
+        /// A value that hardly any other task has.
+        Telling = "identity",
         Label = "label",
         Link = "link",
         Comment = "comment",
         Plan = "plan",
         Progress = "progress",
     }
-}
-
-impl Aspect {
-    /// What tells one task from another, the surest first.
-    pub const TELLING: [Self; 3] = [Self::Title, Self::Created, Self::Description];
 }
 
 /// A fingerprint of one value, with its aspect in the top four bits.
@@ -107,9 +103,11 @@ impl Origin {
 
     pub fn of(record: &TaskRecord) -> Self {
         let mut facts = Self::of_fields(&record.fields, record.archived).facts;
-        // A bare date says too little about which task this is.
+        // A bare date, or a description like "TBD", says too little about which task this is.
         let exact = record.created_at.filter(|at| at.instant().as_second() % 86_400 != 0);
-        facts.extend(exact.map(|at| Fact::new(Aspect::Created, &[&at.0.to_string()])));
+        facts.extend(exact.map(|at| Fact::new(Aspect::Telling, &[&at.0.to_string()])));
+        let description = record.fields.description.as_str();
+        facts.extend((description.len() >= 40).then(|| Fact::new(Aspect::Telling, &[description])));
         facts.extend(record.fields.labels.iter().map(|label| Fact::label(label)));
         facts.extend((!record.unstated.contains(&Aspect::Label)).then(Fact::lists_labels));
         facts.extend(record.links.iter().map(Fact::link));
@@ -127,13 +125,19 @@ impl Origin {
         self.facts.iter().copied().find(|fact| fact.is_about(aspect))
     }
 
-    pub fn shares(&self, other: &Self, aspect: Aspect) -> bool {
-        self.value(aspect).is_some_and(|fact| other.has(fact))
-    }
-
     /// Whether there is more than an id to say that the two are one task.
     pub fn resembles(&self, other: &Self) -> bool {
-        Aspect::TELLING.into_iter().any(|aspect| self.shares(other, aspect))
+        [Aspect::Title, Aspect::Telling]
+            .into_iter()
+            .any(|aspect| self.facts.iter().any(|fact| fact.is_about(aspect) && other.has(*fact)))
+    }
+
+    /// Whether they have one title, and then how many facts they share.
+    pub fn likeness(&self, other: &Self) -> (bool, usize) {
+        (
+            self.value(Aspect::Title) == other.value(Aspect::Title),
+            self.facts.iter().filter(|fact| other.has(**fact)).count(),
+        )
     }
 
     /// Takes from `earlier` what a source with fewer fields has left unsaid.
@@ -152,6 +156,9 @@ impl Origin {
     }
 
     pub fn says_the_same(&self, other: &Self) -> bool {
-        self.facts.iter().all(|fact| other.has(*fact)) && other.facts.iter().all(|fact| self.has(*fact))
+        let covers = |one: &Self, other: &Self| {
+            other.facts.iter().all(|fact| fact.is_about(Aspect::Telling) || one.has(*fact))
+        };
+        covers(self, other) && covers(other, self)
     }
 }

@@ -1,6 +1,9 @@
 //! Where a request comes from, and what that says about the project it means.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +15,8 @@ pub struct ProjectChoice {
     pub place: Option<Place>,
     /// The alias of the configured default project.
     pub default: Option<String>,
+    /// The repositories, by alias, that are elsewhere on the caller's machine than the board says.
+    pub repos: BTreeMap<String, PathBuf>,
 }
 
 /// The caller's current folder.

@@ -1,43 +1,102 @@
-//! Every operation by name, with the JSON Schemas of its request and its reply.
+//! Every operation by name, with the JSON Schemas of its request and its reply, and the way to serve it.
 
-use std::collections::BTreeMap;
+use std::{any::TypeId, collections::BTreeMap, io::Read};
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
+use schemars::{Schema, SchemaGenerator, generate::SchemaSettings};
 use serde::Serialize;
 
 use super::{
-    Command, Query, Upload, activity, assessment, attachment, batch, board, comment, context, delivery,
-    dependency, doc, doctor, goal, import, insight, label, memory, plan, project, runs, search, task, undo,
+    Command, LocalBoard, Message, Query, Upload, activity, assessment, attachment, batch, board, comment,
+    context, delivery, dependency, doc, doctor, goal, import, insight, label, memory, plan, project, runs,
+    search, task, undo,
+    wire::{decode, encode},
     work,
 };
-use crate::model::Error;
+use crate::model::{Caller, Error, Result, text::quote};
 
 pub struct Operation {
     pub name: &'static str,
-    pub writes: bool,
+    kind: Kind,
+    request_type: TypeId,
     request: fn(&mut SchemaGenerator) -> Schema,
     reply: fn(&mut SchemaGenerator) -> Schema,
+    serve: Serve,
 }
 
-const fn operation<Request: JsonSchema, Reply: JsonSchema>(name: &'static str, writes: bool) -> Operation {
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Query,
+    Command,
+    Upload,
+}
+
+/// Carries out a request that came as JSON, with its contents, and gives the reply as JSON.
+type Serve = fn(&mut LocalBoard, &Caller, &[u8], &mut dyn Read) -> Result<Vec<u8>>;
+
+impl Operation {
+    pub fn writes(&self) -> bool {
+        self.kind != Kind::Query
+    }
+
+    pub(super) fn has_contents(&self) -> bool {
+        self.kind == Kind::Upload
+    }
+
+    pub(super) fn serve(
+        &self,
+        board: &mut LocalBoard,
+        caller: &Caller,
+        request: &[u8],
+        contents: &mut dyn Read,
+    ) -> Result<Vec<u8>> {
+        (self.serve)(board, caller, request, contents)
+    }
+}
+
+fn unknown(name: &str) -> Error {
+    Error::not_found(format!("there is no operation {}", quote(name)), "`backlog schema` lists them")
+}
+
+pub fn named(name: &str) -> Result<&'static Operation> {
+    OPERATIONS.iter().find(|operation| operation.name == name).ok_or_else(|| unknown(name))
+}
+
+pub(super) fn of<R: Message>() -> Result<&'static Operation> {
+    let found = OPERATIONS.iter().find(|operation| operation.request_type == TypeId::of::<R>());
+    found.ok_or_else(|| unknown(std::any::type_name::<R>()))
+}
+
+const fn operation<Request: Message, Reply: Message>(
+    name: &'static str,
+    kind: Kind,
+    serve: Serve,
+) -> Operation {
     Operation {
         name,
-        writes,
+        kind,
+        request_type: TypeId::of::<Request>(),
         request: SchemaGenerator::subschema_for::<Request>,
         reply: SchemaGenerator::subschema_for::<Reply>,
+        serve,
     }
 }
 
 const fn query<Q: Query>(name: &'static str) -> Operation {
-    operation::<Q, Q::Reply>(name, false)
+    operation::<Q, Q::Reply>(name, Kind::Query, |board, caller, query, _| {
+        encode(&board.read::<Q>(caller, decode(query)?)?)
+    })
 }
 
 const fn command<C: Command>(name: &'static str) -> Operation {
-    operation::<C, C::Reply>(name, true)
+    operation::<C, C::Reply>(name, Kind::Command, |board, caller, command, _| {
+        encode(&board.write::<C>(caller, decode(command)?)?)
+    })
 }
 
 const fn upload<U: Upload>(name: &'static str) -> Operation {
-    operation::<U, U::Reply>(name, true)
+    operation::<U, U::Reply>(name, Kind::Upload, |board, caller, request, contents| {
+        encode(&board.upload::<U>(caller, decode(request)?, contents)?)
+    })
 }
 
 pub const OPERATIONS: &[Operation] = &[
@@ -81,7 +140,10 @@ pub const OPERATIONS: &[Operation] = &[
     command::<goal::PauseGoal>("goal_pause"),
     command::<goal::SeedGoal>("goal_seed"),
     query::<goal::ShowGoal>("goal_status"),
-    operation::<import::Import, import::ImportReport>("import", true),
+    // Its records are a stream of their own, so the wire has an action for it.
+    operation::<import::Import, import::ImportReport>("import", Kind::Command, |_, _, _, _| {
+        Err(unknown("import"))
+    }),
     query::<delivery::ShowInbox>("inbox"),
     command::<label::CreateLabel>("label_create"),
     query::<label::ListLabels>("label_list"),
@@ -184,7 +246,7 @@ pub fn schemas<'a>(operations: impl IntoIterator<Item = &'a Operation>) -> Schem
         (
             operation.name,
             Signature {
-                writes: operation.writes,
+                writes: operation.writes(),
                 request: (operation.request)(&mut generator),
                 reply: (operation.reply)(&mut generator),
             },

@@ -31,13 +31,14 @@ pub mod runs;
 pub mod search;
 pub mod task;
 pub mod undo;
+pub mod wire;
 pub mod work;
 
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::core::{Reader, Writer};
 pub use crate::store::{Backups, GoDatabase, IfMissing, lock_folder};
-pub use handle::{Handle, system_time};
+pub use handle::{Handle, LocalBoard, system_time};
 pub use outcome::Outcome;
 
 use crate::model::Result;

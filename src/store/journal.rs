@@ -3,7 +3,7 @@
 use rusqlite::{ToSql, params, types::Value};
 
 use super::{Key, OperationRow, Record, Store, Table, error::damaged};
-use crate::model::{Actor, Result, TaskNumber, keywords};
+use crate::model::{Actor, Result, TaskNumber, Timestamp, keywords};
 
 keywords! {
     OperationState, "operation state" {
@@ -85,8 +85,19 @@ impl Store {
         self.insert(operation).map(drop)
     }
 
-    pub fn operation_for_request(&self, actor: &Actor, request_id: &str) -> Result<Option<OperationRow>> {
-        self.select_one("WHERE request_id = ? AND actor = ?", params![request_id, actor])
+    pub fn reply_to(&self, actor: &Actor, request_id: &str) -> Result<Option<String>> {
+        self.value("SELECT reply FROM replies WHERE request_id = ? AND actor = ?", params![request_id, actor])
+    }
+
+    /// Also drops the two oldest, if they are more than a day old.
+    pub fn keep_reply(&self, actor: &Actor, request_id: &str, now: Timestamp, reply: &str) -> Result<()> {
+        let day_ago = now.minus(std::time::Duration::from_hours(24));
+        self.execute(
+            "DELETE FROM replies WHERE rowid < (SELECT min(rowid) + 2 FROM replies) AND created_at < ?",
+            [day_ago],
+        )?;
+        self.execute("INSERT INTO replies VALUES (?, ?, ?, ?)", params![request_id, actor, now, reply])
+            .map(drop)
     }
 
     pub fn operation_to_undo(&self, actor: &Actor, run: &str) -> Result<Option<OperationRow>> {

@@ -299,9 +299,6 @@ record! {
         /// The event that stands for the whole write.
         event: Key<EventRow>,
         summary: String,
-        request_id: Option<String>,
-        /// Kept only with a request id, to answer a retry.
-        reply: Option<Json<serde_json::Value>>,
     }
 }
 

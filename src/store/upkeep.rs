@@ -76,7 +76,8 @@ const PURGE: &str = "
     DELETE FROM lanes WHERE lane = 'deleted' OR size = 0;
     DELETE FROM projects WHERE NOT live;
     DELETE FROM changes;
-    UPDATE operations SET state = 'closed', summary = '', request_id = NULL, reply = NULL;
+    UPDATE operations SET state = 'closed', summary = '';
+    DELETE FROM replies;
     INSERT INTO search (search) VALUES ('optimize');";
 
 impl Store {

@@ -13,7 +13,7 @@ pub mod receipt;
 pub mod report;
 pub mod source;
 
-pub use readers::{DateOrder, Reading, StatusRule};
+pub use readers::{ColumnRule, DateOrder, Reading, StatusRule};
 
 use crate::model::{Result, import::Record};
 

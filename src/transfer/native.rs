@@ -15,7 +15,7 @@ use crate::{
         import::{Item, Record},
         text,
     },
-    ops::{GoDatabase, Handle},
+    ops::{GoDatabase, Handle, LocalBoard},
 };
 
 /// One entry a line. Gives how many of them are tasks.
@@ -89,7 +89,7 @@ pub(super) fn from_database(
             reader.project.named = project.map(str::to_owned);
             let at = path.file_name().unwrap_or_default().to_string_lossy();
             let scratch = tempfile::tempdir().map_err(failed)?;
-            Handle::open_copy(path, scratch.path())?
+            LocalBoard::open_copy(path, scratch.path())?
                 .dump(&reader, &mut |entry| keep(Record { at: at.to_string(), item: Item::Entry(entry) }))?;
             "another workspace"
         }

@@ -221,13 +221,13 @@ fn vetted<'a>(name: &str, mut records: Records<'a>) -> Result<Records<'a>> {
     while opening.len() < PATIENCE
         && let Some(record) = records.next().transpose()?
     {
-        let is_good = !matches!(record.item, Item::Unreadable(_));
+        let is_good = !matches!(record.item, Item::Unreadable(_) | Item::Remark(_));
         opening.push(record);
         if is_good {
             return Ok(Box::new(opening.into_iter().map(Ok).chain(records)));
         }
     }
-    let cause = match opening.first() {
+    let cause = match opening.iter().find(|record| matches!(record.item, Item::Unreadable(_))) {
         Some(Record { at, item: Item::Unreadable(cause) }) => format!("{at}: {cause}"),
         _ => "it has no tasks".to_owned(),
     };

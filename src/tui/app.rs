@@ -20,7 +20,7 @@ use super::{
     screens, triage,
     walk::WalkScreen,
 };
-use crate::model::{Result, Status, TaskNumber, Timestamp};
+use crate::model::{ErrorCode, Result, Status, TaskNumber, Timestamp};
 
 pub struct App {
     pub(super) cx: Context,
@@ -65,6 +65,10 @@ impl App {
             Msg::Input(event) => self.typed_ahead.push_back(event),
             Msg::Reply(then) => then(self),
             Msg::Changed => self.refresh(),
+            Msg::Link(fault) => {
+                self.cx.is_offline = fault.as_ref().is_some_and(|fault| fault.code == ErrorCode::Unreachable);
+                self.cx.notice = fault.map(Notice::Failed);
+            }
             Msg::Tick => {}
         }
         self.settle();

@@ -117,7 +117,9 @@ fn header(app: &App, width: usize) -> Line {
         left.push(theme.span(Tone::Accent, format!("  / {}", app.board.filter_text())));
     }
     let is_slow = cx.writes > 0 && cx.writing_since.plus(Duration::from_millis(400)) <= cx.now;
-    let mut right = Vec::from_iter(is_slow.then(|| theme.span(Tone::Warning, "waiting for the database…  ")));
+    let offline = cx.is_offline.then(|| span("offline, reconnecting…  ", theme.style(Tone::Bad).bold()));
+    let mut right =
+        Vec::from_iter(offline.or(is_slow.then(|| theme.span(Tone::Warning, "waiting for the database…  "))));
     if let marked @ 1.. = app.board.marked_count() {
         right.push(span(format!("● {} marked  ", count(marked, "task")), theme.style(Tone::Accent).bold()));
     }

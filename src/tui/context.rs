@@ -29,6 +29,8 @@ pub enum Msg {
     Reply(Then),
     /// The database has been written to.
     Changed,
+    /// The board cannot be watched any more, and why; or it can again.
+    Link(Option<Error>),
     /// Only time has passed.
     Tick,
 }
@@ -70,6 +72,8 @@ pub(super) struct Context {
     /// What tells this board from others that are open.
     pub visitor: String,
     pub notice: Option<Notice>,
+    /// The link to a board on another machine is down.
+    pub is_offline: bool,
     /// How many writes are under way, and since when.
     pub writes: usize,
     pub writing_since: Timestamp,
@@ -107,6 +111,7 @@ impl Context {
             vocabulary: Vocabulary::default(),
             now,
             visitor: format!("{}-{}", std::process::id(), now.0),
+            is_offline: false,
             writes: 0,
             writing_since: now,
             epoch: 0,

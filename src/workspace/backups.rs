@@ -9,7 +9,7 @@ use std::{
 use super::Workspace;
 use crate::{
     model::{Error, Result},
-    ops::{Backups, Handle},
+    ops::{Backups, LocalBoard},
 };
 
 const USUAL_COUNT: usize = 5;
@@ -20,12 +20,12 @@ impl Workspace {
     }
 
     /// After a write, another process makes the backup if one is due, so that no command waits for it.
-    pub(super) fn back_up_after_writes(&self, handle: &mut Handle) {
+    pub(super) fn back_up_after_writes(&self, database: &Path, board: &mut LocalBoard) {
         if self.backups_to_keep() == 0 {
             return;
         }
-        let (backups, database) = (Backups::of(&self.database), self.database.clone());
-        handle.after_each_write(move || {
+        let (backups, database) = (Backups::of(database), database.to_owned());
+        board.after_each_write(move || {
             if backups.claim() {
                 start_backup(&database).ok();
             }
@@ -35,8 +35,14 @@ impl Workspace {
     /// Puts a backup in the database's place. Gives where what it replaces is kept, if there was anything.
     pub fn restore(&self, backup: &Path) -> Result<Option<PathBuf>> {
         let scratch = tempfile::tempdir().map_err(|cause| Error::io("make a temporary folder", &cause))?;
-        let aside = Self::backup_name(&self.database);
-        Handle::open_copy(backup, scratch.path())?.restore(&self.caller()?, &self.database, &aside)?;
+        let database = self.file("restoring")?;
+        let aside = Self::backup_name(database);
+        let hint = "`backlog doctor restore` lists the backups; an export is for `backlog import`".to_owned();
+        LocalBoard::open_copy(backup, scratch.path()).map_err(|error| Error { hint, ..error })?.restore(
+            &self.caller()?,
+            database,
+            &aside,
+        )?;
         Ok(aside.exists().then_some(aside))
     }
 }

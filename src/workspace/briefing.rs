@@ -1,11 +1,11 @@
 //! What a checkout was prepared for. It is kept in that checkout's own git folder, so it is never
 //! committed, and no other worktree sees it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Existing, checkout_holding, write_json};
+use super::{Existing, Location, checkout_holding, write_json};
 use crate::model::{Id, Result, TaskNumber};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub enum Phase {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Briefing {
-    pub database: PathBuf,
+    pub database: Location,
     pub task: TaskNumber,
     pub task_id: Id,
     pub phase: Phase,
@@ -57,7 +57,7 @@ impl Briefing {
         write_json(&git_dir.join(Self::FILE), Existing::Replace, self)
     }
 
-    pub(super) fn claim_on(self, database: &Path) -> Option<String> {
-        (self.database == database).then_some(self.claim)
+    pub(super) fn claim_on(self, database: &Location) -> Option<String> {
+        (self.database == *database).then_some(self.claim)
     }
 }

@@ -1,11 +1,12 @@
 //! The user's home folder and their profiles: names for workspaces.
 
 use std::{
+    collections::BTreeMap,
     env,
     path::{Path, PathBuf},
 };
 
-use super::{CONFIG_FILE, Config, edit_config};
+use super::{Address, CONFIG_FILE, Config, Location, edit_config};
 use crate::model::{
     Error, Result,
     text::{is_control, quote},
@@ -63,6 +64,24 @@ impl Home {
         Ok(absolute.components().collect())
     }
 
+    /// The same for a board, which may have an address instead.
+    pub fn locate(&self, typed: &Path) -> Result<Location> {
+        match typed.to_owned().try_into()? {
+            Location::File(path) => self.resolve(&path).map(Location::File),
+            remote => Ok(remote),
+        }
+    }
+
+    /// The repositories that the config places, by their projects' aliases.
+    pub(super) fn own_repositories(&self) -> BTreeMap<String, PathBuf> {
+        let placed = |path: &PathBuf| self.resolve(path).ok()?.canonicalize().ok();
+        self.config
+            .projects
+            .iter()
+            .filter_map(|(alias, project)| Some((alias.clone(), placed(project.repo.as_ref()?)?)))
+            .collect()
+    }
+
     /// A path that a person or a model typed, which must be a plain file: reading a pipe could hang,
     /// or swallow the program's own input. Dropping a file on a terminal types its path in quotes.
     pub fn existing_file(&self, typed: &str) -> Result<PathBuf> {
@@ -79,7 +98,8 @@ impl Home {
         Ok(self.folder()?.join(".backlog").join(profile))
     }
 
-    pub fn profile_folder(&self, profile: &str) -> Result<PathBuf> {
+    /// Its workspace's folder.
+    pub fn profile(&self, profile: &str) -> Result<Location> {
         let known = self.config.profiles.get(profile);
         let known = known.ok_or_else(|| {
             Error::not_found(
@@ -87,7 +107,18 @@ impl Home {
                 "see `backlog profile list`, or make it with `backlog init --profile NAME`",
             )
         })?;
-        self.resolve(&known.path)
+        self.locate(&known.path)
+    }
+
+    /// Where this user's settings for a remote board are kept.
+    pub(super) fn folder_for(&self, board: &Address) -> Result<PathBuf> {
+        let name = format!("{}-{:08x}", board.host, crc32fast::hash(board.to_string().as_bytes()));
+        Ok(self.folder()?.join(".config/backlog/remotes").join(name))
+    }
+
+    /// Where ssh keeps the connections that commands share.
+    pub(super) fn connections_folder(&self) -> Result<PathBuf> {
+        Ok(self.folder()?.join(".local/state/backlog/ssh"))
     }
 
     /// Where the board keeps text that has been typed but not saved.

@@ -6,10 +6,13 @@ mod attachments;
 mod backups;
 mod briefing;
 mod config;
+mod disks;
 mod files;
 mod home;
+mod location;
 mod programs;
 mod repository;
+mod ssh;
 mod yaml;
 
 use std::{
@@ -25,13 +28,17 @@ pub use files::{
     Encoding, Existing, decoded, decoded_from, open_input, read_text, write_json, write_text, write_whole,
 };
 pub use home::{Home, check_profile_name};
+pub use location::{Address, Location};
 pub use programs::{edit_text, open_attachment};
 pub use repository::{checkout_holding, current_branch, stored_repo_path};
 pub use yaml::{parse_yaml, split_front_matter};
 
 use crate::{
     model::{Actor, ActorKind, Alias, Caller, Error, ProjectChoice, Result, Timestamp},
-    ops::{Handle, IfMissing, system_time},
+    ops::{
+        Handle, IfMissing, LocalBoard, system_time,
+        wire::{Hello, RemoteBoard},
+    },
 };
 
 pub const DEFAULT_PROFILE: &str = "default";
@@ -80,7 +87,9 @@ impl Choices {
 /// A database, with the settings that apply to it.
 #[derive(Clone)]
 pub struct Workspace {
-    pub database: PathBuf,
+    pub database: Location,
+    /// Where its own settings are: beside its file, or for a remote board under the user's home.
+    folder: PathBuf,
     /// The workspace's own settings over the user's.
     pub config: Config,
     pub home: Home,
@@ -106,9 +115,9 @@ impl Workspace {
         let nothing_set_up =
             home.config.profiles.is_empty() && profile.is_none_or(|name| name == DEFAULT_PROFILE);
         let (database, is_fallback) = match (choices.named_database(), profile) {
-            (Some(path), _) => (home.resolve(&path)?, false),
-            _ if nothing_set_up => (home.usual_folder(DEFAULT_PROFILE)?.join(DATABASE_FILE), true),
-            (None, Some(profile)) => (home.profile_folder(profile)?.join(DATABASE_FILE), false),
+            (Some(path), _) => (home.locate(&path)?, false),
+            _ if nothing_set_up => (Location::File(home.usual_folder(DEFAULT_PROFILE)?).database(), true),
+            (None, Some(profile)) => (home.profile(profile)?.database(), false),
             (None, None) => {
                 return Err(Error::invalid(
                     "no profile is the default",
@@ -119,13 +128,27 @@ impl Workspace {
         Self::at(database, home, choices).map(|workspace| Self { is_fallback, ..workspace })
     }
 
-    pub fn at(database: PathBuf, home: Home, choices: Choices) -> Result<Self> {
-        let config = Config::load(&database.with_file_name(CONFIG_FILE))?.over(&home.config);
-        Ok(Self { database, config, home, choices, is_fallback: false })
+    pub fn at(database: Location, home: Home, choices: Choices) -> Result<Self> {
+        let folder = match &database {
+            Location::File(path) => path.parent().unwrap_or(path).to_owned(),
+            Location::Remote(address) => home.folder_for(address)?,
+        };
+        let config = Config::load(&folder.join(CONFIG_FILE))?.over(&home.config);
+        Ok(Self { database, folder, config, home, choices, is_fallback: false })
     }
 
     pub fn folder(&self) -> &Path {
-        self.database.parent().unwrap_or(&self.database)
+        &self.folder
+    }
+
+    /// The database's file, for `what` cannot be done from another machine.
+    pub fn file(&self, what: &str) -> Result<&Path> {
+        self.database.file().ok_or_else(|| {
+            Error::invalid(
+                format!("{what} needs the file, and {} is on another machine", self.database),
+                "run this command there",
+            )
+        })
     }
 
     pub fn config_file(&self) -> PathBuf {
@@ -133,10 +156,23 @@ impl Workspace {
     }
 
     pub fn open(&self, setup: Setup) -> Result<Handle> {
+        let Location::Remote(address) = &self.database else {
+            return self.open_file(setup).map(Handle::from);
+        };
+        let hello = Hello { path: address.path.clone(), creates: setup == Setup::Always };
+        Ok(Handle::Remote(Box::new(RemoteBoard::connect(
+            Box::new(ssh::Ssh::to(address, &self.home)?),
+            hello,
+        )?)))
+    }
+
+    pub fn open_file(&self, setup: Setup) -> Result<LocalBoard> {
+        let database = self.file("this")?;
+        disks::check_is_local(database)?;
         let if_missing = match setup {
             Setup::Always => IfMissing::CreateOrAdopt,
             Setup::FirstRun if self.is_fallback => IfMissing::Create,
-            _ if self.is_fallback && !self.database.exists() => {
+            _ if self.is_fallback && !database.exists() => {
                 return Err(Error::not_found(
                     "there is no board yet",
                     "start one with `backlog`, `backlog task add TITLE` or `backlog init`",
@@ -144,17 +180,17 @@ impl Workspace {
             }
             _ => IfMissing::Fail,
         };
-        let mut handle = Handle::open(&self.database, if_missing)?;
-        self.back_up_after_writes(&mut handle);
+        let mut board = LocalBoard::open(database, if_missing)?;
+        self.back_up_after_writes(database, &mut board);
         if self.is_fallback && setup != Setup::Never {
             self.home.register(DEFAULT_PROFILE, self.folder(), false)?;
         }
-        Ok(handle)
+        Ok(board)
     }
 
     /// Points at a database in a scratch folder instead, with the same settings.
     pub fn stand_in(&mut self, folder: &Path) {
-        (self.database, self.is_fallback) = (folder.join(DATABASE_FILE), false);
+        (self.database, self.is_fallback) = (Location::File(folder.join(DATABASE_FILE)), false);
     }
 
     /// A new name beside `path`, with the time in it.
@@ -164,11 +200,12 @@ impl Workspace {
 
     /// Empties the board and sets the workspace's files aside. Gives the backup's path.
     pub fn reset(&self) -> Result<PathBuf> {
-        let backup = Self::backup_name(&self.database);
-        self.open(Setup::Never)?.reset(&self.caller()?, &backup)?;
+        let database = self.file("a reset")?;
+        let backup = Self::backup_name(database);
+        self.open_file(Setup::Never)?.reset(&self.caller()?, &backup)?;
         // Beside a database of another name, these may belong to something else.
         let files = [CONFIG_FILE, MANIFEST_FILE, "backlog.config"].map(|name| self.folder().join(name));
-        for file in files.iter().filter(|file| self.database.ends_with(DATABASE_FILE) && file.exists()) {
+        for file in files.iter().filter(|file| database.ends_with(DATABASE_FILE) && file.exists()) {
             std::fs::rename(file, Self::backup_name(file))
                 .map_err(|cause| Error::io(format_args!("set {} aside", file.display()), &cause))?;
         }
@@ -234,6 +271,7 @@ impl Workspace {
                 place: named.is_none().then(repository::current_place).flatten(),
                 named,
                 default: self.config.default_project.clone(),
+                repos: self.home.own_repositories(),
             },
         })
     }

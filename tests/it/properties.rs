@@ -6,7 +6,7 @@ use backlog::{
         Verdict, import::TaskFields, search::SearchQuery, search::snippet, text::is_control,
     },
     ops::{
-        Handle, IfMissing,
+        Handle,
         batch::{Batch, Step},
         comment::AddComment,
         delivery::{
@@ -32,13 +32,16 @@ use backlog::{
 };
 use proptest::{prelude::*, sample::select};
 
-use crate::{support::cases, undo::contents};
+use crate::{
+    support::{cases, remote},
+    undo::contents,
+};
 
 const TASKS: i64 = 6;
 
 fn board() -> (tempfile::TempDir, Handle) {
     let folder = tempfile::tempdir().unwrap();
-    let mut handle = Handle::open(&folder.path().join("backlog.db"), IfMissing::Create).unwrap();
+    let mut handle = remote::handle(&folder.path().join("backlog.db"), None);
     let seeder = Caller::new(Actor::human("seed"));
     handle.write(&seeder, AddProject::new("api".parse().unwrap())).unwrap();
     for _ in 0..TASKS {
@@ -329,7 +332,7 @@ proptest! {
         }
         let (path, choices, first) = (folder.path().join("export"), source::Choices::default(), exported(&mut handle));
         std::fs::write(&path, &first).unwrap();
-        let mut copy = Handle::open(&folder.path().join("copy.db"), IfMissing::Create).unwrap();
+        let mut copy = remote::handle(&folder.path().join("copy.db"), None);
         let source::Source { import, mut records, .. } = source::open(&path, "export", &choices).unwrap();
         copy.import(&callers[0], import, &mut records).unwrap();
         prop_assert_eq!(exported(&mut copy), first);

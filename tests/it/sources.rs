@@ -185,7 +185,11 @@ fn what_is_unclear_in_a_sheet_is_named_with_its_line_and_the_way_to_settle_it() 
     refused(b"Title,Due\nOne,\n\"Two,\nThree,\n", "sheet.csv:3:", "quote");
     refused(b"Title\nOne\nCaf\xe9\n", "sheet.csv:3:", "--encoding");
     refused(b"Type,Status\nTask,Done\n", "sheet.csv:1:", "Title");
+    refused(b"Step,Where\nCall,Task\nShip,Done\n", "sheet.csv:1:", "--column");
     assert!(!sandbox.database().exists());
+    let ruled =
+        with_sheet("Step,Where,Name\nCall,Done,Bo\n", "--column step=title --column Where=status").task(1);
+    assert_eq!([&ruled["title"], &ruled["status"], &ruled["extra"]["Name"]], ["Call", "done", "Bo"]);
     assert!(board(&with_sheet("Title,Due\nOne,01/02/2030", "--dates month-first")).contains("2030-01-02"));
     assert_eq!(
         with_sheet(b"Title\nCaf\xe9, at last\n", "--encoding windows-1252").task(1)["title"],
@@ -278,11 +282,40 @@ fn two_sheets_that_number_their_rows_alike_stay_apart() {
 }
 
 #[test]
+fn a_row_is_not_taken_for_another_that_only_has_its_title_or_a_placeholder() {
+    let sandbox = with_sheet("Title,Owner,Status\nTest,Ann,Done\nTest,Bob,To do\n", "");
+    let import = |rows: &str| sandbox.feed("import - --json", rows).stdout.parse::<Value>().unwrap();
+    assert_eq!(import("Title,Owner,Status\nTest,Bob,Doing\n")["UpdatedTasks"], json!(["TASK-2"]));
+    import("ID,Title,Description\n1,Alpha,TBD\n");
+    assert_eq!(import("ID,Title,Description\n1,Other,TBD\n")["Tasks"], 1);
+}
+
+#[test]
+fn other_boards_columns_are_read() {
+    let header = "Task ID,Task name,Summary,Section/Column,% Complete,Assignee,Parent task";
+    let sandbox = with_sheet(
+        format!(
+            "{header}\n1,\"Go, now\",Why,In Progress,50%,\"Ann Lee, Bo Ray\",\n2,Pack,,,100%,,\"Go, now\"\n"
+        ),
+        "",
+    );
+    let [one, two] = [1, 2].map(|number| sandbox.task(number));
+    assert_eq!(
+        [&one["title"], &one["description"], &one["status"], &one["assignee"]],
+        ["Go, now", "Why", "doing", "Ann Lee"]
+    );
+    assert_eq!([&two["status"], &two["parent"]], ["done", "TASK-1"]);
+}
+
+#[test]
 fn our_own_csv_comes_back_with_its_projects_and_its_formulas_as_typed() {
     let source = Sandbox::new();
     source.ok("task add =1+1 --status doing --type bug --source scan --as ai:bot");
     let csv = source.write("out.csv", source.ok("export --format csv")).display().to_string();
     assert_eq!(source.json("import out.csv")["Skipped"], 1);
+    let moved = with_sheet(SHEET, "");
+    moved.write("out.csv", moved.ok("export --format csv"));
+    assert_eq!(moved.json("import out.csv")["Skipped"], 2);
     let target = Sandbox::bare();
     target.fails(&format!("import {csv} -p web"), 3, "not found in out.csv");
     target.ok(&format!("import {csv}"));

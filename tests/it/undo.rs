@@ -2,7 +2,7 @@
 
 use backlog::{
     model::{Actor, Caller, TaskNumber},
-    ops::{Handle, IfMissing, comment::AddComment},
+    ops::comment::AddComment,
 };
 
 use crate::support::{Sandbox, each};
@@ -128,7 +128,7 @@ fn a_label_that_others_use_outlives_the_undo_of_its_making() {
 #[test]
 fn a_repeated_request_id_gets_the_first_reply_and_is_applied_once() {
     let sandbox = Sandbox::with_tasks(1);
-    let mut handle = Handle::open(&sandbox.database(), IfMissing::Fail).unwrap();
+    let mut handle = crate::support::remote::handle(&sandbox.database(), None);
     let caller = Caller { request_id: Some("once".to_owned()), ..Caller::new(Actor::ai("bot")) };
     let [first, second] = [(); 2].map(|()| {
         handle

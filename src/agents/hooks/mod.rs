@@ -59,7 +59,7 @@ impl Station {
     }
 
     fn open_board(&self) -> Result<Handle> {
-        Workspace::find(Choices { db: Some(self.briefing.database.clone()), ..Choices::default() })?
+        Workspace::find(Choices { db: Some(self.briefing.database.clone().into()), ..Choices::default() })?
             .open(Setup::Never)
     }
 

@@ -78,7 +78,7 @@ impl Runner<'_> {
             match self.branches_for(&mut assignment) {
                 Ok(Ok(branches)) => self.start(assignment, branches, cost_limit)?,
                 Ok(Err(reason)) => drop(self.obstacles.holds.insert(assignment.task.number, reason)),
-                Err(error) if error.code == ErrorCode::Busy => return Err(error),
+                Err(error) if error.code.will_pass() => return Err(error),
                 Err(error) => drop(self.obstacles.unusable.insert(assignment.task.project.alias, error)),
             }
         }

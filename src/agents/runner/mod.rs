@@ -185,17 +185,19 @@ impl Runner<'_> {
     fn work(&mut self) -> Result<()> {
         const TICK: Duration = Duration::from_millis(200);
         self.report()?;
-        let mut looked_at = None::<Instant>;
+        let (mut looked_at, mut trouble) = (None::<Instant>, None);
         loop {
             let has_changed = self.handle.changed();
             let is_due = looked_at.is_none_or(|at| at.elapsed() >= HEARTBEAT);
             match has_changed.and_then(|has_changed| self.step(is_due || has_changed)) {
                 Ok(true) => return Ok(()),
-                Ok(false) if is_due => looked_at = Some(Instant::now()),
+                Ok(false) if is_due => (looked_at, trouble) = (Some(Instant::now()), None),
                 Ok(false) => {}
                 // The agents go on meanwhile, for as long as their keepers let them.
-                Err(error) if error.code == ErrorCode::Busy => {
-                    (self.tell)(error.message);
+                Err(error) if error.code.will_pass() && !(self.is_stopping && self.active.is_empty()) => {
+                    if trouble.as_ref() != Some(&error.message) {
+                        (self.tell)(trouble.insert(error.message).clone());
+                    }
                     looked_at = None;
                 }
                 Err(error) => return Err(error),
@@ -231,6 +233,11 @@ impl Runner<'_> {
                 &self.active.keys().copied().filter(|id| !is_wanted(id)).collect::<Vec<_>>(),
                 "it was stopped",
             );
+            // The answer to starting one may have been lost on the way.
+            for run in open.iter().filter(|run| run.runner == self.id && !self.active.contains_key(&run.id)) {
+                let ending = Ending::Interrupted("the runner could not reach the board".to_owned());
+                self.finished.push(EndRun { run: run.id, ending, news: None, if_seen_at: None });
+            }
             for ended in close_dead_runs(self.handle, &self.caller, &self.site.workspace.home, Some(self.id))?
             {
                 self.take_ended(ended, false);

@@ -14,7 +14,7 @@ use crate::{
     model::{Error, Result, import::Record, limits, origin::Aspect, text::quote},
     ops::import::{Import, ImportReport, Target},
     transfer::{
-        DateOrder, Reading, StatusRule, findings,
+        ColumnRule, DateOrder, Reading, StatusRule, findings,
         source::{self, Choices, Format, Source},
     },
     workspace::{Encoding, Setup, decoded, open_input},
@@ -39,6 +39,9 @@ pub(super) struct ImportArgs {
     /// Where one of its statuses goes: to one of ours, triage or archived; repeatable
     #[arg(long = "map", value_name = "THEIRS=OURS")]
     statuses: Vec<StatusRule>,
+    /// What a column of a CSV file holds, such as title, status or due; repeatable
+    #[arg(long = "column", value_name = "HEADING=FIELD")]
+    columns: Vec<ColumnRule>,
     /// How to read a date such as 01/02/2030: day-first or month-first
     #[arg(long, value_name = "ORDER")]
     dates: Option<DateOrder>,
@@ -59,10 +62,10 @@ impl Input {
 }
 
 pub(super) fn run(args: ImportArgs, session: &mut Session) -> Result<()> {
-    let ImportArgs { input, format, statuses, dates, encoding } = args;
+    let ImportArgs { input, format, statuses, columns, dates, encoding } = args;
     let project = session.workspace.project_flag().map(str::to_owned);
     let (name, choices) =
-        (input.name(), Choices { format, project, encoding, reading: Reading { statuses, dates } });
+        (input.name(), Choices { format, project, encoding, reading: Reading { statuses, columns, dates } });
     let Source { import, records, extent } = source::open(&input.path, &name, &choices)?;
     session.setup = Setup::Always;
     let import = Import { dry_run: input.dry_run, ..import };
@@ -101,12 +104,17 @@ fn write(
     session: &mut Session,
 ) -> Result<ImportReport> {
     // A rehearsal must not leave a new workspace behind.
-    let scratch = (import.dry_run && session.setup == Setup::Always && !session.workspace.database.exists())
-        .then(tempfile::tempdir)
-        .transpose();
+    let scratch = (import.dry_run
+        && session.setup == Setup::Always
+        && session.workspace.database.file().is_some_and(|file| !file.exists()))
+    .then(tempfile::tempdir)
+    .transpose();
     let scratch = scratch.map_err(|cause| Error::io("make a temporary folder", &cause))?;
     if let Some(folder) = &scratch {
         session.workspace.stand_in(folder.path());
+    }
+    if import.dry_run && scratch.is_none() {
+        session.setup = Setup::Never;
     }
     let (handle, caller) = session.handle()?;
     handle.import(caller, import, records)

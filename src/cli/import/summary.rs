@@ -15,14 +15,21 @@ pub(in crate::cli) fn text(report: &ImportReport, quiet: bool, canvas: Canvas) -
             vec![canvas.theme.span(Tone::Good, "✓ "), plain(format!("imported {}", created(report)))].into(),
         );
     }
-    let earlier = [
-        ("Updated", report.updated, "changed in the source"),
-        ("Skipped", report.skipped, "imported before"),
-    ];
-    let earlier = earlier.into_iter().filter(|(_, number, _)| *number > 0);
-    lines.extend(
-        earlier.map(|(verb, number, why)| plain(format!("{verb} {} {why}.", count(number, "record"))).into()),
-    );
+    let [updated, skipped] =
+        if report.dry_run { ["Would update", "Would skip"] } else { ["Updated", "Skipped"] };
+    if report.updated > 0 {
+        let which = TaskNumber::join(&report.updated_tasks, ", ");
+        lines.push(
+            plain(
+                format!("{updated} {} changed in the source. {which}", count(report.updated, "record"))
+                    .trim_end(),
+            )
+            .into(),
+        );
+    }
+    if report.skipped > 0 {
+        lines.push(plain(format!("{skipped} {} imported before.", count(report.skipped, "record"))).into());
+    }
     if !quiet {
         for (name, aspect) in
             [("Status", Aspect::Status), ("Priority", Aspect::Priority), ("Type", Aspect::Type)]

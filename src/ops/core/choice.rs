@@ -1,6 +1,6 @@
 //! Which project a request means.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Reader, Writer};
 use crate::{
@@ -36,8 +36,10 @@ impl Reader<'_> {
         let projects = self.store.projects()?;
         let active = || projects.iter().filter(|project| project.archived_at.is_none());
         let here = choice.place.as_ref().and_then(|place| {
-            let holding = active()
-                .filter_map(|project| Some((place.distance_to(Path::new(&project.repo_path))?, project)));
+            let holding = active().filter_map(|project| {
+                let own = choice.repos.get(project.alias.as_str()).map(PathBuf::as_path);
+                Some((place.distance_to(own.unwrap_or(Path::new(&project.repo_path)))?, project))
+            });
             // Where several projects share a folder, the default one wins, and else the oldest.
             let is_default = |project: &ProjectRow| choice.default.as_deref() == Some(project.alias.as_str());
             holding
@@ -90,7 +92,8 @@ impl Reader<'_> {
             (None, Some(place)) if self.is_astray()? => Err(Error::invalid(
                 format!("project is required: none belongs to the repository {}", place.root().display()),
                 format!(
-                    "{}; or make one with `backlog project add --alias {} --repo-path .`",
+                    "{}; or make one with `backlog project add --alias {} --repo-path .`; \
+                     or, for a clone of one, set `repo` under [projects.ALIAS] in your config",
                     self.project_hint()?,
                     self.alias_for(place)?
                 ),

@@ -112,10 +112,9 @@ impl<'a> Writer<'a> {
             )
         };
         if let Some(request_id) = &caller.request_id
-            && let Some(earlier) = self.store.operation_for_request(&caller.actor, request_id)?
+            && let Some(earlier) = self.store.reply_to(&caller.actor, request_id)?
         {
-            let reply = serde_json::from_value(earlier.reply.unwrap_or_default().0).map_err(unfit)?;
-            return Ok((reply, self.to_push));
+            return serde_json::from_str(&earlier).map_err(unfit);
         }
         let run = self.writing_run()?;
         let is_in_run = run.is_some();
@@ -127,7 +126,6 @@ impl<'a> Writer<'a> {
             if let Some(run) = run {
                 self.reader.store.update(&run, &RunRow { wrote: true, ..run.clone() })?;
             }
-            let kept_reply = caller.request_id.as_ref().map(|_| serde_json::to_value(&reply).map(Json));
             self.reader.store.log_operation(OperationRow {
                 key: self.operation,
                 actor: caller.actor.clone(),
@@ -135,12 +133,15 @@ impl<'a> Writer<'a> {
                 state: if self.steps > 0 { OperationState::Done } else { OperationState::Closed },
                 event: event.key,
                 summary: if more > 0 { format!("{}, and {more} more", event.summary) } else { event.summary },
-                request_id: caller.request_id.clone(),
-                reply: kept_reply.transpose().map_err(unfit)?,
             })?;
         }
         // A run's branch is pushed by its runner, which first commits what the agent left.
-        Ok((reply, if is_in_run { BTreeSet::new() } else { self.to_push }))
+        let outcome = (reply, if is_in_run { BTreeSet::new() } else { self.to_push });
+        if let Some(request_id) = &caller.request_id {
+            let kept = serde_json::to_string(&outcome).map_err(unfit)?;
+            self.reader.store.keep_reply(&caller.actor, request_id, self.reader.now, &kept)?;
+        }
+        Ok(outcome)
     }
 
     /// Checks the structure and brings readiness up to date. Call it before presenting a changed task.

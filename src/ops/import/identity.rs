@@ -1,13 +1,16 @@
 //! Telling whether a record is a task that an earlier import made.
 
-use std::collections::{HashMap, VecDeque};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, VecDeque},
+};
 
 use super::Importer;
 use crate::{
     model::{
         Error, Result, TaskNumber,
         import::{IdKind, TaskRecord},
-        origin::{Aspect, Origin},
+        origin::Origin,
         text::quote,
     },
     store::{Key, ProjectRow, TaskRow, TaskTextRow},
@@ -32,6 +35,8 @@ struct Namesakes {
 
 pub(super) enum Found {
     Task(TaskNumber),
+    /// It is on the board, but did not come from this source, so it does not follow it.
+    Unkeyed(TaskNumber),
     /// The key to give the new task.
     Nothing(String),
 }
@@ -73,9 +78,10 @@ impl Importer<'_, '_> {
                 let reference = (record.fields.source.clone(), record.fields.external_ref.clone());
                 self.identities.references.insert(references).get(&reference).copied()
             }
-            (keyed, _) => keyed,
+            (Some(task), _) => return Ok(Found::Task(task)),
+            (None, _) => None,
         };
-        Ok(earlier.map_or(Found::Nothing(key), Found::Task))
+        Ok(earlier.map_or(Found::Nothing(key), Found::Unkeyed))
     }
 
     /// For a task of another workspace. Two workspaces may have given one key to the rows of different sheets.
@@ -109,9 +115,15 @@ impl Importer<'_, '_> {
                 namesakes.unmatched.push_back((task, earlier.0));
             }
         }
-        let sharing =
-            |aspect| namesakes.unmatched.iter().position(|(_, earlier)| earlier.shares(origin, aspect));
-        let place = Aspect::TELLING.into_iter().find_map(sharing);
+        // Rows mostly keep their order, and comparing with all would be quadratic in a sheet of one title.
+        let near = namesakes
+            .unmatched
+            .iter()
+            .enumerate()
+            .take(100)
+            .filter(|(_, (_, earlier))| origin.resembles(earlier));
+        let place =
+            near.min_by_key(|(_, (_, earlier))| Reverse(origin.likeness(earlier))).map(|(place, _)| place);
         let same = place.and_then(|place| namesakes.unmatched.remove(place));
         let found = same.map_or_else(
             || Found::Nothing(numbered(&key, namesakes.count + 1)),

@@ -158,6 +158,10 @@ impl Importer<'_, '_> {
             Item::Doc(draft) => self.take_doc(draft),
             Item::Memory(entry) => self.take_memory(entry),
             Item::Entry(entry) => self.take_entry(entry),
+            Item::Remark(remark) => {
+                self.report.warnings.push(format!("{at}: {remark}"));
+                Ok(())
+            }
             Item::Unreadable(cause) => Err(Error::invalid(cause, "")),
         };
         match outcome.map_err(|error| error.at(&at)) {
@@ -181,9 +185,13 @@ impl Importer<'_, '_> {
             Found::Nothing(key) => {
                 self.create_task(project, TaskRecord { origin: Some(origin), ..record }, key)?
             }
-            Found::Task(task) => {
-                let is_updated = self.refresh(task, record, origin)?;
-                *if is_updated { &mut self.report.updated } else { &mut self.report.skipped } += 1;
+            Found::Task(task) if self.refresh(task, &record, &origin)? => {
+                self.report.updated += 1;
+                self.report.updated_tasks.push(task);
+                task
+            }
+            Found::Task(task) | Found::Unkeyed(task) => {
+                self.report.skipped += 1;
                 task
             }
         };

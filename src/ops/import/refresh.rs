@@ -28,14 +28,20 @@ fn as_fields(task: &TaskRow, text: &TaskTextRow) -> TaskFields {
 
 impl Importer<'_, '_> {
     /// Gives whether the source had anything new to say.
-    pub(super) fn refresh(&mut self, number: TaskNumber, record: TaskRecord, theirs: Origin) -> Result<bool> {
+    pub(super) fn refresh(
+        &mut self,
+        number: TaskNumber,
+        record: &TaskRecord,
+        theirs: &Origin,
+    ) -> Result<bool> {
         let text: TaskTextRow = self.writer.store.get(number)?;
         // Without its origin, there is no telling which side has changed.
         let Some(Json(base)) = text.origin.clone() else { return Ok(false) };
-        let theirs = theirs.completed_by(&base, &record.unstated);
+        let theirs = theirs.clone().completed_by(&base, &record.unstated);
         if theirs.at < base.at || theirs.says_the_same(&base) {
             return Ok(false);
         }
+        let record = record.clone();
         let mut kept = self.refresh_fields(number, text, &record, &base, &theirs)?;
         let task = self.writer.task(number)?;
 

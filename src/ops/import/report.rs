@@ -33,6 +33,8 @@ pub struct ImportReport {
     pub renumbered: Vec<Renumbered>,
     /// Records that were imported before, and have since changed in the source.
     pub updated: usize,
+    /// The tasks among them.
+    pub updated_tasks: Vec<TaskNumber>,
     /// Records that were already on the board.
     pub skipped: usize,
     /// What the source's words became.

@@ -7,6 +7,18 @@ CREATE INDEX tasks_goal ON tasks (project) WHERE goal IS NOT NULL;
 -- Fingerprints of what an imported task was like in its source.
 ALTER TABLE task_texts ADD COLUMN origin TEXT;
 
+-- The replies to the last day's requests that had an id, so that one which is sent again is not applied again.
+DROP INDEX operations_request;
+ALTER TABLE operations DROP COLUMN request_id;
+ALTER TABLE operations DROP COLUMN reply;
+CREATE TABLE replies (
+    request_id TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    reply TEXT NOT NULL,
+    UNIQUE (request_id, actor)
+);
+
 CREATE INDEX tasks_held ON tasks (holder_run) WHERE holder_run IS NOT NULL;
 
 -- A task's work log. The newest row is its checkpoint.

@@ -13,12 +13,14 @@ mod ticket;
 mod words;
 
 pub use dates::DateOrder;
+pub use sheet::ColumnRule;
 pub use words::StatusRule;
 
 /// What the user has said about how to read a source.
 #[derive(Debug, Clone, Default)]
 pub struct Reading {
     pub statuses: Vec<StatusRule>,
+    pub columns: Vec<ColumnRule>,
     pub dates: Option<DateOrder>,
 }
 

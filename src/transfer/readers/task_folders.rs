@@ -118,14 +118,17 @@ fn task(
     is_archived: bool,
     reading: &Reading,
 ) -> Result<Item, String> {
-    let [text, older_text, progress, review] = FILES.map(|name| {
-        folder
-            .map(|folder| folder.join(name))
-            .filter(|path| path.exists())
-            .map(|path| folders::text_of(&path))
-            .transpose()
-    });
-    let text = text?.or(older_text?).unwrap_or_default();
+    let mut files = folder
+        .map(|folder| folders::walk(folder, 1))
+        .transpose()
+        .map_err(|error| error.message)?
+        .unwrap_or_default();
+    let mut take = |name: &str| {
+        let place = files.iter().position(|path| path.ends_with(name));
+        place.map(|place| folders::text_of(&files.remove(place))).transpose()
+    };
+    let text = take("TASK.md")?.map_or_else(|| take("PRD.md"), |text| Ok(Some(text)))?.unwrap_or_default();
+    let (progress, review) = (take("PROGRESS.md")?, take("REVIEW.md")?);
     let (heading, mut own, description) = opening(&text);
     let name = folder.map(name_of).unwrap_or_default();
     let is_listed = row.is_some();
@@ -146,6 +149,9 @@ fn task(
     let mut ticket =
         Ticket::new(reading, SOURCE, &id, titles.iter().find(|title| !title.is_empty()).unwrap_or(&id));
     ticket.record.id_kind = IdKind::Reused;
+    if titles[1] != ticket.record.fields.title {
+        ticket.keep("title in the index", titles[1].as_str());
+    }
     ticket.record.created_at = ticket.date("Created", &field("created"));
     ticket.description(description);
     ticket.priority(&field("priority"));
@@ -169,7 +175,7 @@ fn task(
     ticket.status(status, for_certain, None);
     [own, row].into_iter().for_each(|fields| fields.keep_the_rest(&mut ticket));
 
-    ticket.record.progress = progress?.filter(|body| !body.trim().is_empty()).map(|body| {
+    ticket.record.progress = progress.filter(|body| !body.trim().is_empty()).map(|body| {
         let next = body
             .lines()
             .filter_map(labelled)
@@ -179,6 +185,15 @@ fn task(
             body: body.trim().to_owned(),
         }
     });
-    ticket.note("Review", review?.unwrap_or_default().trim(), Some(Role::Qa));
+    ticket.note("Review", review.unwrap_or_default().trim(), Some(Role::Qa));
+    for file in files {
+        match file.extension().filter(|end| *end == "md").and_then(|_| folders::text_of(&file).ok()) {
+            Some(text) => ticket.note(&name_of(&file), text.trim(), None),
+            None => ticket
+                .record
+                .warnings
+                .push(format!("{} is left out, since it is not Markdown", name_of(&file))),
+        }
+    }
     Ok(ticket.finish())
 }

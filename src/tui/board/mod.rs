@@ -249,6 +249,7 @@ impl Board {
     pub fn load_if_needed(&mut self, cx: &mut Context) {
         let needed = self.stale
             || (cx.writes == 0
+                && !cx.is_offline
                 && !matches!(cx.notice, Some(super::context::Notice::Failed(_)))
                 && self.runs_short());
         if self.loading || !needed {

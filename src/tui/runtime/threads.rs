@@ -118,8 +118,11 @@ fn read_and_watch(mut handle: Handle, jobs: &Receiver<Job>, to: &Sender<Wake>) {
             Err(RecvTimeoutError::Timeout) => {
                 let changed = handle.changed();
                 match (std::mem::replace(&mut was_failing, changed.is_err()), changed) {
+                    (true, Ok(_)) => [Msg::Link(None), Msg::Changed]
+                        .into_iter()
+                        .for_each(|message| drop(to.send(Wake::Msg(message)))),
                     (_, Ok(true)) => drop(to.send(Wake::Msg(Msg::Changed))),
-                    (false, Err(error)) => drop(to.send(failure(error))),
+                    (false, Err(error)) => drop(to.send(Wake::Msg(Msg::Link(Some(error))))),
                     _ => {}
                 }
                 next_look = Instant::now() + POLL;

@@ -5,7 +5,6 @@ use std::time::Duration;
 use backlog::{
     model::{Actor, Caller, Id, LEASE, TaskNumber},
     ops::{
-        Handle, IfMissing,
         runs::{StartRun, Terms},
         system_time,
     },
@@ -118,9 +117,9 @@ fn after_a_crash_the_run_is_closed_and_never_doubled() {
 #[test]
 fn another_machines_run_is_closed_only_when_its_lease_is_out() {
     let sandbox = Sandbox::repository(2);
-    let mut handle = Handle::open(&sandbox.database(), IfMissing::Fail).unwrap();
     for (task, silence) in [(1, LEASE / 2), (2, LEASE * 2)] {
-        handle.set_clock(move || system_time().minus(silence));
+        let mut handle =
+            crate::support::remote::handle(&sandbox.database(), Some(system_time().minus(silence)));
         let (runner, host) = (Id(ulid::Ulid::generate()), "far-away".to_owned());
         let start = StartRun {
             task: TaskNumber(task),

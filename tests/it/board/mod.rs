@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 
 use backlog::{
     model::{Actor, Caller, Id, Timestamp},
-    ops::{Handle, IfMissing},
+    ops::{Handle, IfMissing, LocalBoard},
     tui::{App, Effect, Msg, Setup},
     workspace::Home,
 };
@@ -30,9 +30,9 @@ use crate::support::Sandbox;
 /// 2027-01-02, noon.
 pub const NOW: Timestamp = Timestamp(1_798_891_200_000_000_000);
 
-pub fn demo_board() -> (Sandbox, Handle) {
+pub fn demo_board() -> (Sandbox, LocalBoard) {
     let sandbox = Sandbox::bare();
-    let mut handle = Handle::open(&sandbox.database(), IfMissing::Create).unwrap();
+    let mut handle = LocalBoard::open(&sandbox.database(), IfMissing::Create).unwrap();
     let mut ids = 1..;
     handle.set_ids(move || Id(ids.next().unwrap_or(0_u128).into()));
     backlog::demo::fill(&mut handle, NOW).unwrap();
@@ -63,8 +63,7 @@ impl Board {
     }
 
     pub fn open(sandbox: Sandbox, width: u16, height: u16) -> Self {
-        let mut handle = Handle::open(&sandbox.database(), IfMissing::Fail).unwrap();
-        handle.set_clock(|| NOW);
+        let handle = crate::support::remote::handle(&sandbox.database(), Some(NOW));
         let (home, size) = (Home::at(Some(sandbox.home())).unwrap(), Size { width, height });
         let app = App::new(
             Setup {

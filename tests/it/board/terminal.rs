@@ -2,7 +2,7 @@
 
 use backlog::{
     model::{Actor, Caller},
-    ops::{Handle, IfMissing},
+    ops::{IfMissing, LocalBoard},
     tui::Setup,
     workspace::Home,
 };
@@ -65,7 +65,8 @@ fn the_terminal_is_restored_on_a_panic() {
     const NAME: &str = "board::terminal::the_terminal_is_restored_on_a_panic";
     // This test starts itself again, and that copy runs a board whose first write panics.
     if let Some(database) = std::env::var_os("PANICKING_BOARD") {
-        let [reads, mut writes] = [(); 2].map(|()| Handle::open(database.as_ref(), IfMissing::Fail).unwrap());
+        let [reads, mut writes] =
+            [(); 2].map(|()| LocalBoard::open(database.as_ref(), IfMissing::Fail).unwrap());
         writes.set_clock(|| panic!("the clock broke"));
         let home = Home::load().unwrap();
         return backlog::tui::run(
@@ -76,8 +77,8 @@ fn the_terminal_is_restored_on_a_panic() {
                 has_color: true,
             },
             false,
-            reads,
-            writes,
+            reads.into(),
+            writes.into(),
         )
         .unwrap();
     }

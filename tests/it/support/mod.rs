@@ -1,5 +1,7 @@
 //! The real binary in a home folder of its own.
 
+pub mod remote;
+pub mod sshd;
 pub mod terminal;
 
 use std::{
@@ -14,6 +16,8 @@ pub struct Sandbox {
     root: tempfile::TempDir,
     /// Where commands run.
     pub folder: PathBuf,
+    /// More of the environment.
+    pub settings: Vec<(&'static str, String)>,
 }
 
 pub struct Ran {
@@ -28,13 +32,18 @@ impl Sandbox {
         let root = tempfile::tempdir().unwrap();
         let folder = root.path().canonicalize().unwrap().join("shop");
         std::fs::create_dir(&folder).unwrap();
-        Self { root, folder }
+        Self { root, folder, settings: Vec::new() }
     }
 
     /// With a workspace and the project `api`.
     pub fn new() -> Self {
-        let sandbox = Self::bare();
+        let mut sandbox = Self::bare();
         sandbox.ok("project add --alias api");
+        if remote::is_over_the_wire() {
+            let address = format!("ssh://box{}", sandbox.database().display());
+            sandbox.settings =
+                vec![("BACKLOG_DB", address), ("BACKLOG_SSH", remote::stand_in_for_ssh("--any-board"))];
+        }
         sandbox
     }
 
@@ -52,7 +61,7 @@ impl Sandbox {
     pub fn copy_of(other: &Self) -> Self {
         let sandbox = Self::bare();
         std::fs::create_dir_all(sandbox.database().parent().unwrap()).unwrap();
-        other.ok(&format!("doctor backup --to {}", sandbox.database().display()));
+        other.ok(&format!("BACKLOG_DB= doctor backup --to {}", sandbox.database().display()));
         sandbox
     }
 
@@ -89,7 +98,8 @@ impl Sandbox {
         command
             .env("HOME", self.home())
             .env("TMPDIR", self.home())
-            .env("PATH", std::env::var_os("PATH").unwrap());
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .envs(self.settings.clone());
         command
     }
 

@@ -172,7 +172,7 @@ impl Importer<'_, '_> {
         let (id, unique_key) = match (self.seek(entry.id, |row: &TaskRow| Ok(row.live))?, keyed) {
             (Sought::Absent(id), None) => (id, None),
             (Sought::Absent(id), Some(Found::Nothing(key))) => (id, Some(key)),
-            (Sought::Present(TaskRow { key, .. }), _) | (_, Some(Found::Task(key))) => {
+            (Sought::Present(TaskRow { key, .. }), _) | (_, Some(Found::Task(key) | Found::Unkeyed(key))) => {
                 self.restored.tasks.insert(entry.id, key);
                 self.report.skipped += 1;
                 return Ok(());

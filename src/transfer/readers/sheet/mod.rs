@@ -14,6 +14,7 @@ use crate::model::{
     import::{Item, Record},
     keywords,
 };
+pub use columns::ColumnRule;
 use columns::Columns;
 use rows::{Layout, Row, Rows};
 use survey::Survey;
@@ -71,16 +72,24 @@ pub fn records<'a, R: Read + Send + 'a>(
         .take(256 * 1024)
         .read_to_end(&mut top)
         .map_err(|cause| Error::io(format_args!("read {name}"), &cause))?;
-    let layout = rows::layout(name, &top)?;
+    let layout = rows::layout(name, &top, &reading.columns)?;
     let survey = Survey::of(&layout.columns, body(name, open()?, &layout))?;
     let dates = reading.dates.map_or_else(|| survey.date_order(name), |order| Ok(Some(order)))?;
     let rows = body(name, open()?, &layout);
     let dialect = dialect.unwrap_or_else(|| Dialect::of(&layout.columns));
+    // Jira and Linear have dozens of these, none of which a user could do anything about.
+    let spare = layout.columns.spare().filter(|_| dialect == Dialect::Plain).collect::<Vec<_>>().join(", ");
+    let remark = (!spare.is_empty()).then(|| Record {
+        at: format!("{name}:{}", layout.header_line),
+        item: Item::Remark(format!(
+            "these columns are only kept in extra, unless --column gives them a field: {spare}"
+        )),
+    });
     let sheet =
         Sheet { dialect, columns: layout.columns, survey, reading: Reading { dates, ..reading.clone() } };
     let record = move |Row { line, cells }| Record {
         at: format!("{name}:{line}"),
         item: sheet.item(&cells).unwrap_or_else(Item::Unreadable),
     };
-    Ok((dialect, rows.map(move |row| row.map(&record))))
+    Ok((dialect, remark.map(Ok).into_iter().chain(rows.map(move |row| row.map(&record)))))
 }

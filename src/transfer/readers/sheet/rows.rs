@@ -4,8 +4,8 @@ use std::io::{self, Read};
 
 use csv::StringRecord;
 
-use super::columns::{Columns, Holds};
-use crate::model::{Error, Result};
+use super::columns::{ColumnRule, Columns, Holds};
+use crate::model::{Error, Result, text::quote};
 
 /// Put after the last row. The parser lets a quote that is never closed swallow the rest of a file, and so this too.
 const END: &str = "\u{4}";
@@ -96,20 +96,34 @@ pub(super) struct Layout {
 }
 
 /// The header is the row near the top in which most columns are known, under any delimiter.
-pub(super) fn layout(name: &str, top: &[u8]) -> Result<Layout> {
+pub(super) fn layout(name: &str, top: &[u8], rules: &[ColumnRule]) -> Result<Layout> {
     let (top, mut best) = (String::from_utf8_lossy(top), None::<Layout>);
+    let merit = |columns: &Columns| (columns.known(), columns.headings.len());
     // With one column any of them fits, and a tab cuts the fewest titles in two.
     for delimiter in *b"\t;,|" {
-        let mut rows = Rows::new(name, top.as_bytes(), delimiter);
+        let (mut rows, mut widest) = (Rows::new(name, top.as_bytes(), delimiter), 1);
         for Row { line, cells } in std::iter::from_fn(|| rows.next().ok()?).take(TITLE_ROWS) {
-            let merit = |columns: &Columns| (columns.known(), columns.headings.len());
-            let better = Some(Columns::of(&cells))
-                .filter(|columns| best.as_ref().is_none_or(|best| merit(columns) > merit(&best.columns)));
-            best = better.map(|columns| Layout { delimiter, header_line: line, columns }).or(best);
+            let columns = Columns::of(&cells, rules);
+            // Under a row as wide as itself, it is more likely a task whose type is Task than a header.
+            let may_be_data = widest > 1
+                && widest >= columns.filled()
+                && columns.known() < 2.max(columns.filled().div_ceil(2));
+            widest = widest.max(columns.filled());
+            if !may_be_data && best.as_ref().is_none_or(|best| merit(&columns) > merit(&best.columns)) {
+                best = Some(Layout { delimiter, header_line: line, columns });
+            }
         }
     }
+    let line = best.as_ref().map_or(1, |best| best.header_line);
+    let missing = |best: &Layout| rules.iter().find(|rule| best.columns.named(&rule.heading).is_none());
+    if let Some(rule) = best.as_ref().and_then(missing) {
+        return Err(Error::invalid(
+            format!("{name}:{line}: no column is headed {}", quote(&rule.heading)),
+            "check --column",
+        ));
+    }
     best.filter(|best| best.columns.holds.contains(&Some(Holds::Title))).ok_or_else(|| {
-        let hint = "a CSV file needs a column headed Title, Summary, Task or Name; for Markdown tasks, name their folder";
-        Error::invalid(format!("{name}:1: this is no backlog that can be imported"), hint)
+        let hint = "head one Title, or name it with --column \"Heading=title\"; for Markdown tasks, name their folder";
+        Error::invalid(format!("{name}:{line}: it has no column of titles, and is no other known backlog"), hint)
     })
 }

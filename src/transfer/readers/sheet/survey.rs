@@ -20,7 +20,7 @@ pub(super) struct Survey {
     clues: [Option<(u64, String)>; 3],
     /// Jira's names by account id.
     pub people: HashMap<String, String>,
-    /// Jira's keys by numeric id.
+    /// Ids by what else a link may call a task: in Jira its number, and in Asana its title.
     pub keys: HashMap<String, String>,
 }
 
@@ -29,7 +29,12 @@ impl Survey {
         let mut survey = Self::default();
         let dated: Vec<_> = DATES.into_iter().flat_map(|what| columns.places(what)).collect();
         let people = columns.people_with_ids();
-        let keys = columns.places(Holds::Id).next().zip(columns.named("issueid"));
+        let has_links = [Holds::Parent, Holds::Needs, Holds::Blocks]
+            .into_iter()
+            .any(|what| columns.places(what).next().is_some());
+        let other_name =
+            columns.named("issueid").or(columns.places(Holds::Title).next()).filter(|_| has_links);
+        let keys = columns.places(Holds::Id).next().zip(other_name);
         for row in rows {
             let Row { line, cells } = row?;
             let cell = |place| cells.get(place).unwrap_or_default().trim();

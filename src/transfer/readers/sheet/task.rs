@@ -28,10 +28,16 @@ struct Cells<'a> {
 /// What a column of check boxes says.
 fn ticked(cell: &str) -> Option<bool> {
     match words::bare(cell).as_str() {
-        "yes" | "y" | "true" | "x" | "1" | "done" | "✓" | "✔" | "✅" => Some(true),
+        "yes" | "y" | "true" | "x" | "1" | "100" | "done" | "✓" | "✔" | "✅" => Some(true),
         "" | "-" | "no" | "n" | "false" | "0" => Some(false),
-        _ => None,
+        _ => cell.ends_with('%').then_some(false),
     }
+}
+
+/// A comma alone parts nobody, since `Lee, Ann` is one person.
+fn names(cell: &str) -> Vec<String> {
+    let is_list = cell.split(',').all(|name| name.trim().contains([' ', '@']));
+    cell.split(|c| c == ';' || (is_list && c == ',')).map(|name| name.trim().to_owned()).collect()
 }
 
 impl<'a> Cells<'a> {
@@ -101,10 +107,15 @@ impl<'a> Cells<'a> {
         // A sheet without ids can only name a task by its title.
         let has_ids = self.get(Holds::Id).is_some();
         let items = |what| -> Vec<_> {
-            if has_ids {
+            if has_ids && !self.sheet.survey.keys.contains_key(self.text(what)) {
                 self.list(what).collect()
             } else {
-                self.get(what).into_iter().filter(|title| title.len() > 1).collect()
+                self.sheet
+                    .columns
+                    .places(what)
+                    .map(|place| self.at(place))
+                    .filter(|name| !matches!(*name, "" | "-"))
+                    .collect()
             }
         };
         for (what, kind) in [
@@ -186,7 +197,9 @@ impl Sheet {
                 row.len()
             ));
         }
-        let is_total = |what| matches!(words::bare(cells.text(what)).as_str(), "total" | "totals" | "grandtotal" | "subtotal");
+        let is_total = |what| {
+            matches!(words::bare(cells.text(what)).as_str(), "total" | "totals" | "grandtotal" | "subtotal")
+        };
         if (is_total(Holds::Title) || is_total(Holds::Id)) && cells.text(Holds::Status).is_empty() {
             return Err("it is a row of totals".to_owned());
         }
@@ -211,7 +224,7 @@ impl Sheet {
         ticket.section("Acceptance criteria", &cells.prose(cells.text(Holds::Criteria)));
         cells.get(Holds::Priority).into_iter().for_each(|word| ticket.priority(word));
         cells.get(Holds::Type).into_iter().for_each(|word| ticket.kind(word));
-        cells.get(Holds::Assignee).into_iter().for_each(|name| ticket.assignees(vec![name.to_owned()]));
+        cells.get(Holds::Assignee).into_iter().for_each(|cell| ticket.assignees(names(cell)));
         cells.get(Holds::Labels).into_iter().for_each(|_| ticket.labels(cells.list(Holds::Labels)));
         ticket.milestone(cells.text(Holds::Milestone));
         ticket.classify_by_labels();

@@ -1,4 +1,4 @@
-//! The one way into a board.
+//! A board whose file is on this machine. `Handle` describes what it shares with a remote one.
 
 use std::{
     io::{Read, Write},
@@ -8,7 +8,7 @@ use std::{
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
+use crate::ops::{
     Command, IfMissing, Query, Reader, Upload, Writer,
     attachment::FetchAttachment,
     doctor::{self, Purged},
@@ -26,7 +26,7 @@ pub fn system_time() -> Timestamp {
     Timestamp::default().plus(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
 }
 
-pub struct Handle {
+pub struct LocalBoard {
     store: Store,
     clock: Box<dyn FnMut() -> Timestamp + Send>,
     ids: Box<dyn FnMut() -> Id + Send>,
@@ -35,7 +35,7 @@ pub struct Handle {
     after_write: Box<dyn FnMut() + Send>,
 }
 
-impl Handle {
+impl LocalBoard {
     pub fn open(path: &Path, if_missing: IfMissing) -> Result<Self> {
         Store::open(path, if_missing).map(Self::on)
     }
@@ -79,7 +79,6 @@ impl Handle {
         self.writing(caller, |writer| command.run(writer))
     }
 
-    /// An error among the `records` means that the source failed, and takes the whole import back.
     pub fn import(
         &mut self,
         caller: &Caller,
@@ -108,17 +107,14 @@ impl Handle {
         self.reading(caller, |reader| request.run(reader, to))
     }
 
-    /// Calls `each` with the unarchived tasks of the caller's project, or of all, in the board's order.
     pub fn each_task(&mut self, caller: &Caller, each: &mut dyn FnMut(Task) -> Result<()>) -> Result<()> {
         self.reading(caller, |reader| export::each_task(reader, each))
     }
 
-    /// Calls `each` with everything in the project that the caller names, or else in the workspace.
     pub fn dump(&mut self, caller: &Caller, each: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
         self.reading(caller, |reader| export::dump(reader, each))
     }
 
-    /// Erases for good all that was deleted, and with it everyone's undo history.
     pub fn purge(&mut self, caller: &Caller) -> Result<Purged> {
         let purged = self.writing(caller, doctor::purge)?;
         self.store.compact()?;
@@ -151,13 +147,11 @@ impl Handle {
         self.store.reset(backup)
     }
 
-    /// Whether anyone else has written since the last call. The first call says yes.
     pub fn changed(&mut self) -> Result<bool> {
         let version = Some(self.store.data_version()?);
         Ok(std::mem::replace(&mut self.seen_version, version) != version)
     }
 
-    /// The tasks whose branches are due to be pushed, after the writes since the last call.
     pub fn take_pushes(&mut self) -> Vec<TaskNumber> {
         std::mem::take(&mut self.to_push)
     }
