@@ -19,7 +19,7 @@ fn start(bench: &Bench) -> (Terminal, Duration) {
 }
 
 /// From a key until the terminal has taken in the first piece of the frame. A frame is written all at once.
-fn key_to_frame(terminal: &mut Terminal, keys: &[&str]) -> Vec<Duration> {
+pub fn key_to_frame(terminal: &mut Terminal, keys: &[&str]) -> Vec<Duration> {
     let mut measure = |key: &&str| {
         while terminal.read(Duration::from_millis(8)) {}
         let pressed = Instant::now();
@@ -31,7 +31,7 @@ fn key_to_frame(terminal: &mut Terminal, keys: &[&str]) -> Vec<Duration> {
 }
 
 /// From keys to the screen showing `text`.
-fn until(terminal: &mut Terminal, keys: &str, text: &str) -> Duration {
+pub fn until(terminal: &mut Terminal, keys: &str, text: &str) -> Duration {
     let pressed = Instant::now();
     terminal.press(keys);
     terminal.wait_for(text);

@@ -10,6 +10,10 @@ mod mcp;
 mod measure;
 mod seed;
 #[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/it/support/sshd.rs"]
+mod sshd;
+mod team;
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/terminal.rs"]
 mod terminal;
 
@@ -109,6 +113,7 @@ fn main() {
         commands::run(&mut bench);
         mcp::run(&mut bench);
         board::run(&mut bench);
+        team::run(&mut bench);
         agents::run(&mut bench);
     }
     println!(

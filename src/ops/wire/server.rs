@@ -138,7 +138,10 @@ impl Server<'_> {
                     .try_for_each(|spool| spool.write_all(&payload))
                     .map_err(frame::spool_failed)?,
                 Kind::End => {
-                    return spool.iter_mut().try_for_each(|spool| spool.rewind()).map_err(frame::spool_failed);
+                    return spool
+                        .iter_mut()
+                        .try_for_each(|spool| spool.rewind())
+                        .map_err(frame::spool_failed);
                 }
                 _ => return Err(frame::malformed("contents do not end")),
             }

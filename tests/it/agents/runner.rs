@@ -15,7 +15,7 @@ fn printing(events: &[Value]) -> String {
 
 #[test]
 fn it_runs_what_is_assigned_and_keeps_the_work() {
-    let sandbox = Sandbox::repository(3);
+    let sandbox = Sandbox::repository(3).on_its_file();
     sandbox.ok("task update 2 --assignee bo");
     sandbox.ok("task update 3 --assignee ai:Agent");
     let script = format!(
@@ -224,7 +224,7 @@ fn the_log_is_readable_inert_and_capped() {
 
 #[test]
 fn presets_reach_the_board_and_bypass_nothing() {
-    let sandbox = Sandbox::repository(4);
+    let sandbox = Sandbox::repository(4).on_its_file();
     sandbox.configure("[agent]\nallow = ['cargo test']\nargs = ['--model', 'mine']");
     sandbox.write(
         "../bin/record",

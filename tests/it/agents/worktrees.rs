@@ -13,7 +13,7 @@ fn prompt(worktree: &Path) -> String {
 
 #[test]
 fn launch_makes_a_branch_a_worktree_and_an_ignored_prompt() {
-    let sandbox = Sandbox::repository(0);
+    let sandbox = Sandbox::repository(0).on_its_file();
     sandbox.ok("task add 'Fix $(touch x) the café login!' -d '- [ ] It lasts'");
     let launched = sandbox.json("launch 1");
     let worktree =

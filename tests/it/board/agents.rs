@@ -2,7 +2,7 @@
 
 use backlog::{
     model::{Actor, Caller, Hold, Id, RunnerState, TaskNumber},
-    ops::runs::{Beat, RunNews, StartRun, Terms},
+    ops::runs::{Beat, RunNews, ShowRun, StartRun, Terms},
     tui::Msg,
 };
 
@@ -70,7 +70,9 @@ fn a_run_is_started_watched_and_stopped_from_the_board() {
     board.press("<tab>").shows("Next: Add a test");
 
     board.press("S<enter><esc>").shows("stopping");
-    assert_eq!(board.sandbox.json("run show 1")["stopped_by"]["name"], "sam");
+    // Not by the command line, whose clock is the real one and would find the runner dead.
+    let shown = board.handle.read(&Caller::new(Actor::human("sam")), ShowRun { run: TaskNumber(1).into() });
+    assert_eq!(shown.unwrap().stopped_by, Some(Actor::human("sam")));
     board.press("ha");
     assert_eq!(board.sandbox.task(2)["assignee"], "night");
     board.now = NOW.plus(std::time::Duration::from_secs(120));

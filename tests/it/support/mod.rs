@@ -57,6 +57,11 @@ impl Sandbox {
         sandbox
     }
 
+    /// For a test that is about the database's own path, and so never goes over the wire.
+    pub fn on_its_file(self) -> Self {
+        Self { settings: Vec::new(), ..self }
+    }
+
     /// Another home folder, with a copy of the board.
     pub fn copy_of(other: &Self) -> Self {
         let sandbox = Self::bare();
