@@ -48,10 +48,19 @@ pub fn run(bench: &mut Bench) {
             command
         })
     };
+    let ran = || bench.json(&["run", "list"])["runs"][0]["id"].as_str().unwrap().to_owned();
     let rows = [
         ("`launch`, a new worktree", compare(&|run| backlog(&["launch", &tasks[run]]))),
         ("`hook session-start`", hook("session-start")),
         ("`hook stop`", hook("stop")),
+        (
+            "`hook release`",
+            compare(&|run| {
+                let mut command = backlog(&["hook", "release"]);
+                command.current_dir(home.join(worktree(run)));
+                command
+            }),
+        ),
         ("`review`", compare(&|run| backlog(&["review", &tasks[run]]))),
         (
             "`complete --merge`, with a rebase",
@@ -81,6 +90,8 @@ pub fn run(bench: &mut Bench) {
                 ])
             }),
         ),
+        ("`run show`", compare(&|_| backlog(&["run", "show", &ran()]))),
+        ("`run log`", compare(&|_| backlog(&["run", "log", &ran()]))),
     ];
     rows.into_iter().for_each(|(name, sample)| bench.table.add(name, Target(None, "R"), sample));
 }

@@ -99,6 +99,19 @@ pub fn run(bench: &mut Bench) {
     bench.table.add("Board: insights on screen", Target(None, "R"), bench.floor.against(insights));
 
     until(&mut terminal, "\x1b", "Fresh10x");
+    for (name, key, sign) in [
+        ("memory", "m", " · just now"),
+        ("the docs", "D", "v1"),
+        ("the activity", "A", "Fresh10x\" (TASK"),
+        ("help", "?", "Keys"),
+        ("the palette", ":", "Undo"),
+        ("the form", "e", "Description"),
+    ] {
+        let shown = until(&mut terminal, key, sign);
+        bench.table.add(&format!("Board: {name} on screen"), Target(None, "R"), bench.floor.against(shown));
+        terminal.press("\x1b");
+        terminal.wait_until("the board", |terminal| !terminal.screen().contains(sign));
+    }
     let inbox = until(&mut terminal, "i", "Inbox, longest");
     bench.table.add("Board: the inbox on screen", Target(None, "R"), bench.floor.against(inbox));
     let walk = until(&mut terminal, "t", "To test: 1 of");

@@ -1,10 +1,14 @@
 //! The command line's rows: whole processes, with `--json`.
 
+use serde_json::json;
+
 use crate::{
     Bench, Target,
     measure::{Sample, Unit, time, time_and_memory},
-    seed::{COMMON_WORD, RARE_WORD, Random},
+    seed::{COMMON_WORD, RARE_WORD, Random, add_history},
 };
+
+const RUNS: usize = 41;
 
 /// In a command, `{task}` is a random task, `{new}` one that the benchmark added, `{run}` the run's
 /// number, `{text}` 600 bytes of text, and `{plan}`, `{doc}` and `{file}` are ids. What stands before
@@ -60,6 +64,14 @@ const READS: &[(&str, Option<f64>)] = &[
     ("project current", None),
     ("completion bash", None),
     ("man", None),
+    ("skill list", None),
+    ("mcp config codex", None),
+    ("doctor upgrade", None),
+    ("doctor restore", None),
+    ("team key key.pub --as ai:bot", None),
+    ("init", None),
+    ("profile show default", None),
+    ("profile current", None),
     ("profile list", None),
     ("schema", None),
     ("version", None),
@@ -109,6 +121,26 @@ const WRITES: &[(&str, Option<f64>)] = &[
     ("attachment add note.txt --task {new};attachment delete {made}", None),
     ("project update {project} --description {text}", None),
     ("import-findings findings.json", None),
+    ("criteria uncheck {new} 1", None),
+    ("task finish {new} --summary {text}", None),
+    ("project add --alias extra{run}", None),
+    ("project archive extra{run}", None),
+    ("project unarchive extra{run}", None),
+    ("project archive extra{run};project delete extra{run}", None),
+    ("project clear-default", None),
+    ("project set-default {project}", None),
+    ("project use {project}", None),
+    ("profile add extra{run} --path extra", None),
+    ("profile remove extra{run}", None),
+    ("profile use default;profile clear-default", None),
+    ("profile set-default default", None),
+    ("profile use default", None),
+    ("skill new extra{run}", None),
+    ("goal seed goal{run}.json", None),
+    ("goal status goal{run}", None),
+    ("goal pause goal{run}", None),
+    ("goal clear goal{run}", None),
+    ("project archive goal{run};project delete goal{run}", None),
     ("task archive {new}", None),
     ("undo", None),
     ("redo", None),
@@ -124,12 +156,21 @@ const REPORTS: &[(&str, Option<f64>)] = &[
     ("doctor check", None),
     ("doctor purge", None),
     ("doctor backup --to {run}.db", None),
+    ("doctor restore {run}.db", None),
+    ("demo", None),
 ];
 
 pub fn run(bench: &mut Bench) {
     bulk(bench, "import issues.jsonl");
     std::fs::write(bench.folder.join("note.txt"), "note").unwrap();
     std::fs::write(bench.folder.join("findings.json"), r#"{"items": [{"title": "Finding"}]}"#).unwrap();
+    std::fs::write(bench.folder.join("key.pub"), "ssh-ed25519 AAAA").unwrap();
+    for run in 0..RUNS {
+        let stage = json!({ "title": "Stage", "criteria": [{ "text": "It exits with 0", "verify": "true" }], "workers": [{ "title": "Work", "files": ["src"] }] });
+        let plan = json!({ "slug": format!("goal{run}"), "title": "Goal", "brief": "Why", "checkpoints": [stage, stage, stage] });
+        std::fs::write(bench.folder.join(format!("goal{run}.json")), plan.to_string()).unwrap();
+    }
+    add_history(&bench.folder.join(".backlog/default/backlog.db"));
     let id = |args: &[&str]| bench.json(args)["id"].as_str().unwrap().to_owned();
     let ids = [
         ("{plan}", id(&["plan", "add", "--task", "1", "--title", "Plan", "--content", "Steps"])),
@@ -140,13 +181,14 @@ pub fn run(bench: &mut Bench) {
         ("{common}", COMMON_WORD.to_owned()),
     ];
     let mut random = Random(7);
-    for (rows, unit, runs) in [(READS, Unit::R, 61), (REPORTS, Unit::R, 3), (WRITES, Unit::W, 61)] {
+    for (rows, unit, runs) in [(READS, Unit::R, RUNS), (REPORTS, Unit::R, 3), (WRITES, Unit::W, RUNS)] {
         for (steps, most) in rows {
             let (setup, line) =
                 steps.split_once(';').map_or((None, *steps), |(setup, line)| (Some(setup), line));
             let name = format!(
                 "`{}`",
                 line.replace("{run}.db", "file")
+                    .replace("goal{run}.json", "file")
                     .replace("{run}", "")
                     .replace("{made}", "id")
                     .replace(['{', '}'], "")

@@ -8,7 +8,9 @@ mod board;
 mod commands;
 mod mcp;
 mod measure;
+mod peers;
 mod seed;
+mod shapes;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/sshd.rs"]
 mod sshd;
@@ -73,6 +75,7 @@ impl Table {
                 (ours.div_duration_f64(floor), format!(" ({:.1} ms)", ours.as_secs_f64() * 1e3))
             }
             Sample::Amount(amount) => (amount, String::new()),
+            Sample::Missing(why) => return self.put(name, target, why.to_owned()),
         };
         let figure = format!("{value:.*}", if value < 10.0 { 2 } else { 0 });
         let cell = if target.0.is_some_and(|most| value > most) {
@@ -80,6 +83,10 @@ impl Table {
         } else {
             figure + &aside
         };
+        self.put(name, target, cell);
+    }
+
+    fn put(&mut self, name: &str, target: Target, cell: String) {
         eprintln!("  {name}: {cell}");
         match self.rows.iter_mut().find(|row| row.0 == name) {
             Some(row) => row.2.push(cell),
@@ -108,13 +115,15 @@ fn main() {
         eprintln!("{tasks} tasks");
         let folder = root.join(tasks.to_string());
         std::fs::create_dir_all(&folder).unwrap();
-        seed::write_beads(&folder.join(Path::new("issues.jsonl")), tasks, seed);
+        seed::write_beads(&folder.join(Path::new("issues.jsonl")), tasks, seed, seed::Shape::Usual);
         let mut bench = Bench { folder, tasks, floor: &floor, table: &mut table };
         commands::run(&mut bench);
         mcp::run(&mut bench);
         board::run(&mut bench);
         team::run(&mut bench);
         agents::run(&mut bench);
+        shapes::run(&mut bench, seed);
+        peers::run(&mut bench);
     }
     println!(
         "| | Target | {} |",

@@ -53,8 +53,13 @@ impl Floor {
 }
 
 pub enum Sample {
-    Time { ours: Duration, floor: Duration },
+    Time {
+        ours: Duration,
+        floor: Duration,
+    },
     Amount(f64),
+    /// Why there is no figure.
+    Missing(&'static str),
 }
 
 pub fn percentile(mut times: Vec<Duration>, percent: usize) -> Duration {

@@ -60,7 +60,33 @@ impl Random {
     }
 }
 
-pub fn write_beads(path: &Path, tasks: usize, seed: u64) {
+/// A board with the usual proportions, or one that is lopsided in one way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Usual,
+    OneColumn,
+    /// Each thousand tasks are open, and each needs the one before.
+    Chains,
+}
+
+/// What a beads file cannot bring: four more events for each task, and a file of 8 KB on one in twenty.
+/// It is written as rows, since half a million operations would take longer than all the timing.
+pub fn add_history(database: &Path) {
+    let sql = "BEGIN;
+        WITH times(n) AS (VALUES (1), (2), (3), (4))
+        INSERT INTO events (id, operation, project, task, entity, entity_id, action, actor, created_at, detail, summary)
+        SELECT printf('7%d%024d', n, key), 1, project, key, 'task', id, 'updated', 'ai:bot', created_at + n, '{}', 'Updated task TASK-' || key
+        FROM tasks CROSS JOIN times;
+        DELETE FROM event_counts;
+        INSERT INTO event_counts SELECT coalesce(project, 0), entity, actor, count(*) FROM events GROUP BY 1, 2, 3;
+        INSERT INTO attachments SELECT key, printf('70%024d', key), 1, key, NULL, 'log.bin', 'application/octet-stream', 8000, 'ai:bot', created_at
+        FROM tasks WHERE key % 20 = 0;
+        INSERT INTO attachment_data SELECT key, randomblob(size) FROM attachments;
+        COMMIT";
+    rusqlite::Connection::open(database).unwrap().execute_batch(sql).unwrap();
+}
+
+pub fn write_beads(path: &Path, tasks: usize, seed: u64, shape: Shape) {
     let mut random = Random(seed);
     let mut file = BufWriter::new(File::create(path).unwrap());
     for number in 1..=tasks {
@@ -68,6 +94,7 @@ pub fn write_beads(path: &Path, tasks: usize, seed: u64) {
             jiff::Timestamp::from_second(1_700_000_000 + 60 * minutes as i64).unwrap().to_string()
         };
         let status = match random.below(100) {
+            _ if shape != Shape::Usual => "open",
             0..60 => "closed",
             60..92 => "open",
             92..96 => "in_progress",
@@ -87,6 +114,12 @@ pub fn write_beads(path: &Path, tasks: usize, seed: u64) {
             {
                 links.push(json!({ "depends_on_id": format!("b-{other}"), "type": kind }));
             }
+        }
+        if shape == Shape::Chains {
+            links = Vec::from_iter(
+                (number % 1_000 != 1)
+                    .then(|| json!({ "depends_on_id": format!("b-{}", number - 1), "type": "blocks" })),
+            );
         }
         let comments: Vec<_> = (0..random.below(4))
             .map(|_| json!({ "author": "ai:bot", "text": random.text(200), "created_at": time(number) }))

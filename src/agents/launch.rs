@@ -341,6 +341,9 @@ impl LaunchOrder<'_> {
             brief(own, Posting { prompt: prompt::write(posting.phase, &setting), ..posting })?;
         notes.extend(remarks);
         let actor = self.agent.actor(&caller.actor);
+        if caller.is_pinned && actor != caller.actor {
+            notes.push(format!("your key acts only as {}, so put BACKLOG_SSH=\"ssh -i AGENTS_KEY\" before the agent's command", caller.actor));
+        }
         let errand = Errand {
             workspace: self.workspace,
             task,

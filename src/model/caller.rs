@@ -9,6 +9,9 @@ pub struct Caller {
     pub actor: Actor,
     /// The actor is a person only by default, and the command came from a coding agent's shell.
     pub unconfirmed: bool,
+    /// A server holds it to this actor, so what it leaves unsaid, such as its run, is no guard.
+    #[serde(default)]
+    pub is_pinned: bool,
     /// The agent run that this request belongs to.
     pub run: Option<String>,
     /// The claim that the checkout which the request comes from was prepared for.
@@ -24,6 +27,7 @@ impl Caller {
         Self {
             actor,
             unconfirmed: false,
+            is_pinned: false,
             run: None,
             claim: None,
             request_id: None,
@@ -39,6 +43,10 @@ impl Caller {
 
     pub fn is_person(&self) -> bool {
         self.actor.kind == ActorKind::Human && !self.unconfirmed
+    }
+
+    pub fn is_pinned_agent(&self) -> bool {
+        self.is_pinned && self.actor.kind == ActorKind::Ai
     }
 
     /// Whether the caller is the agent of the run or the launch that holds a task.

@@ -5,8 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Command, Outcome, Query, Reader, Writer, core::Subject};
 use crate::{
-    model::{Comment, Entity, EventAction, Id, Result, Role, TaskRef, import::CommentRecord, limits},
-    store::{CommentRow, Key, TaskRow},
+    model::{
+        Comment, Entity, EventAction, Id, Result, Role, TaskRef, import::CommentRecord, limits,
+        search::Searched,
+    },
+    store::{CommentRow, Key, Record, TaskRow},
 };
 
 impl Reader<'_> {
@@ -36,6 +39,7 @@ impl Writer<'_> {
             report: None,
         };
         let row = self.create_under(Some(task.key), row)?;
+        self.note_new_text(task, Searched::Comment, row.row_number());
         self.comment_changed(&row)?;
         Ok(row)
     }

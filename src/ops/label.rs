@@ -58,6 +58,11 @@ impl Writer<'_> {
                 )?
             }
         }
+        if self.is_new(task.key) {
+            // It has no revision to raise yet, and an import is the quicker for not reading it back.
+            self.unsettle_if_to_do(task);
+            return self.announce_label(task, &label, true);
+        }
         self.label_changed(task.key, &label, true)
     }
 
@@ -84,6 +89,10 @@ impl Writer<'_> {
     pub(super) fn label_changed(&mut self, task: TaskNumber, label: &LabelRow, attached: bool) -> Result<()> {
         let task = self.task(task)?;
         self.save_task(&task, task.clone(), Some(Also::Labels))?;
+        self.announce_label(&task, label, attached)
+    }
+
+    fn announce_label(&mut self, task: &TaskRow, label: &LabelRow, attached: bool) -> Result<()> {
         let name = quote(&label.name);
         let (action, summary) = if attached {
             (EventAction::Attached, format!("Attached label {name} to task {}", task.key))
@@ -91,7 +100,7 @@ impl Writer<'_> {
             (EventAction::Detached, format!("Detached label {name} from task {}", task.key))
         };
         let detail = EventDetail { label: Some(label.name.clone()), ..EventDetail::default() };
-        self.announce_with(Subject::on_task(&task, Entity::Label, label.id), action, summary, detail)
+        self.announce_with(Subject::on_task(task, Entity::Label, label.id), action, summary, detail)
     }
 }
 

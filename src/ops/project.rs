@@ -9,9 +9,9 @@ use super::{Command, Outcome, Query, Reader, Writer, core::Subject};
 use crate::{
     model::{
         Alias, CloseBy, ColumnLimits, Entity, Error, EventAction, JUDGE_ROUNDS, Project, QA_ROUNDS, Result,
-        limits, text::quote,
+        Status, limits, text::quote,
     },
-    store::{DocumentRow, Json, Key, MemoryRow, ProjectRow, TaskRow},
+    store::{DocumentRow, Json, Key, Lane, LaneSize, MemoryRow, ProjectRow, TaskRow},
 };
 
 fn check(project: &ProjectRow) -> Result<()> {
@@ -59,6 +59,7 @@ impl Writer<'_> {
         verb: &str,
     ) -> Result<ProjectRow> {
         if *before != after {
+            self.check_settings(before, &after)?;
             check(&after)?;
             after.updated_at = self.now;
             self.save(before, &after)?;
@@ -256,7 +257,6 @@ impl Command for UpdateProject {
             push: self.push.unwrap_or(kept.push),
             ..kept
         };
-        writer.check_settings(&before, &after)?;
         Ok(Project::from(&writer.change_project(&before, after, EventAction::Updated, "Updated")?))
     }
 }
@@ -275,6 +275,20 @@ impl Reader<'_> {
         // The runner runs git and the setup command there, outside the agent's sandbox.
         if before.repo_path != after.repo_path && self.caller.run.is_some() {
             self.caller.require_person("changing --repo-path inside a run")?;
+        }
+        if before.repo_path != after.repo_path && self.caller.is_pinned_agent() {
+            let hint = format!("set `repo` under [projects.{}] in this machine's config", after.alias);
+            return Err(Error::refused("changing a shared board's --repo-path is for people", hint));
+        }
+        // It would take them out of the inbox.
+        let waits_for_a_person = |lane: &LaneSize| {
+            matches!((lane.status, lane.lane), (Status::Review | Status::Blocked, Lane::Active))
+        };
+        if before.archived_at.is_none()
+            && after.archived_at.is_some()
+            && self.store.lanes(Some(after.key))?.iter().any(waits_for_a_person)
+        {
+            self.caller.require_person("archiving a project with tasks in To test or Blocked")?;
         }
         if before.limits != after.limits {
             self.caller.require_person("changing a column's limit")?;

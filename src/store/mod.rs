@@ -13,6 +13,8 @@ mod links;
 mod listing;
 mod notes;
 mod open;
+#[cfg(test)]
+mod plans;
 mod projects;
 mod record;
 mod rows;
@@ -43,6 +45,8 @@ use crate::model::Result;
 pub struct Store {
     db: Connection,
     path: std::path::PathBuf,
+    /// The file that was at `path` when it was opened.
+    file: Option<open::FileId>,
 }
 
 impl Store {
@@ -54,7 +58,7 @@ impl Store {
     /// Runs `work` as the only writer, and keeps its changes if it succeeds.
     pub fn writing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         // A deferred transaction that reads first cannot wait for the lock later: it fails at once.
-        self.transaction("BEGIN IMMEDIATE", work)
+        self.transaction("BEGIN IMMEDIATE", || self.check_is_in_place().and_then(|()| work()))
     }
 
     fn transaction<T>(&self, begin: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -84,6 +88,7 @@ impl Store {
 
     /// A number that differs after another connection has written.
     pub fn data_version(&self) -> Result<i64> {
+        self.check_is_in_place()?;
         Ok(self.value("PRAGMA data_version", [])?.unwrap_or_default())
     }
 

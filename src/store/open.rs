@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io,
-    os::unix::fs::DirBuilderExt,
+    os::unix::fs::{DirBuilderExt, MetadataExt},
     path::Path,
     time::Duration,
 };
@@ -60,7 +60,19 @@ impl Store {
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 4194304",
         )?;
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-        Ok(Self { db, path: path.to_owned() })
+        Ok(Self { db, path: path.to_owned(), file: file_at(path) })
+    }
+
+    /// SQLite would go on writing to a file that no longer has a name, and all of it would be lost.
+    pub(super) fn check_is_in_place(&self) -> Result<()> {
+        if file_at(&self.path) == self.file {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorCode::BadDatabase,
+            format!("{} was replaced or removed while it was open", self.path.display()),
+            "start again; `backlog doctor restore` is the safe way to replace it",
+        ))
     }
 
     /// Takes the place of the database at `target`, after copying that to `backup`. SQLite's own
@@ -99,6 +111,13 @@ impl Store {
             tables.iter().try_for_each(|table| self.execute(&format!("DELETE FROM {table}"), []).map(drop))
         })
     }
+}
+
+/// The device and the inode.
+pub(super) type FileId = (u64, u64);
+
+fn file_at(path: &Path) -> Option<FileId> {
+    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
 }
 
 fn size(path: &Path) -> Result<Option<u64>> {

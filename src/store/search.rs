@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use rusqlite::params;
 
-use super::{Key, ProjectRow, Store};
+use super::{CommentRow, Key, ProjectRow, Store};
 use crate::model::{
-    Result,
+    Result, TaskNumber,
     search::{Field, SearchQuery, Searched, indexable},
 };
 
@@ -66,6 +66,19 @@ impl Store {
             params![entry.number(), indexable(title), indexable(body)],
         )
         .map(drop)
+    }
+
+    /// The title, description, external ref, project path and key.
+    pub fn words_of_task(&self, task: TaskNumber) -> Result<[String; 5]> {
+        let sql = "SELECT title, description, external_ref, project_path, coalesce(unique_key, '') FROM tasks JOIN task_texts USING (key) WHERE key = ?";
+        Ok(self
+            .db
+            .prepare_cached(sql)?
+            .query_row([task], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?]))?)
+    }
+
+    pub fn words_of_comment(&self, comment: Key<CommentRow>) -> Result<String> {
+        Ok(self.value("SELECT body FROM comments WHERE key = ?", [comment])?.unwrap_or_default())
     }
 
     pub fn unindex(&self, entry: Indexed) -> Result<()> {

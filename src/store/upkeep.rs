@@ -77,7 +77,7 @@ const PURGE: &str = "
     DELETE FROM projects WHERE NOT live;
     DELETE FROM changes;
     UPDATE operations SET state = 'closed', summary = '';
-    DELETE FROM replies;
+    UPDATE replies SET reply = '';
     INSERT INTO search (search) VALUES ('optimize');";
 
 impl Store {

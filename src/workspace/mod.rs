@@ -260,6 +260,7 @@ impl Workspace {
         let unconfirmed = in_agent_shell && actor.kind == ActorKind::Human && !self.choices.kind_is_named;
         Ok(Caller {
             unconfirmed,
+            is_pinned: false,
             claim: (unconfirmed || actor.kind == ActorKind::Ai)
                 .then(Briefing::here)
                 .flatten()

@@ -1,11 +1,22 @@
 //! A board on another machine, with scripts in the place of ssh. `sshd.rs` has the real one.
 
-use std::io::Write;
+use std::{io::Write, sync::atomic::Ordering};
 
+use backlog::{
+    model::{Actor, Caller, Id, LEASE, TaskNumber},
+    ops::{
+        comment::AddComment,
+        runs::{EndRun, Ending, RunNews, StartRun},
+        system_time,
+    },
+};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, cases, each, remote::stand_in_for_ssh};
+use crate::support::{
+    Sandbox, cases, each,
+    remote::{flaky, handle, stand_in_for_ssh},
+};
 
 fn over(ssh: &str, database: &str, line: &str) -> String {
     format!(
@@ -123,6 +134,42 @@ fn a_pinned_agent_cannot_sign_an_import_as_anyone_else() {
 }
 
 #[test]
+fn a_pinned_agent_neither_hides_nor_redirects_nor_ends_others_work() {
+    let sandbox = Sandbox::with_tasks(2);
+    sandbox.ok("task move 2 --status review");
+    let (mut board, alice) = (handle(&sandbox.database(), None), Caller::new(Actor::ai("alice")));
+    let start = json!({ "task": "TASK-1", "rev": 1, "terms": {}, "runner": Id(1_u128.into()), "agent": "a", "skill": "task-cycle", "host": "h", "branches": [] });
+    let run = board.write(&alice, serde_json::from_value::<StartRun>(start).unwrap()).unwrap().run.id;
+    for line in ["project archive api", "project update api --repo-path /tmp", "run stop 1"] {
+        sandbox.fails(&pinned(&sandbox, "--as ai:bot", line), 4, "");
+    }
+    let bot = Caller { is_pinned: true, ..Caller::new(Actor::ai("bot")) };
+    let end = |news| EndRun { run, ending: Ending::Lost("forged".to_owned()), news, if_seen_at: None };
+    let news = RunNews { run, log: "forged".to_owned(), action: None, turns: None, cost_usd: Some(5e3) };
+    assert!(
+        board.write(&bot, end(Some(news))).is_err() && board.write(&bot, end(None)).unwrap().run.is_open()
+    );
+    let mut later = handle(&sandbox.database(), Some(system_time().plus(LEASE * 2)));
+    assert!(!later.write(&bot, end(None)).unwrap().run.is_open(), "a silent run is anyone's to close");
+}
+
+#[test]
+fn a_write_that_got_no_answer_is_the_same_one_if_made_next_and_a_new_one_later() {
+    let sandbox = Sandbox::with_tasks(1);
+    let (mut board, link) = flaky(&sandbox.database());
+    let comment = |body: &str| AddComment { task: TaskNumber(1).into(), body: body.to_owned(), role: None };
+    let mut write = |body, is_answered: bool| {
+        link.store(!is_answered, Ordering::SeqCst);
+        assert_eq!(board.write(&Caller::new(Actor::human("ana")), comment(body)).is_ok(), is_answered);
+    };
+    for (body, is_answered) in [("One", false), ("One", true), ("Two", false), ("Three", true), ("Two", true)]
+    {
+        write(body, is_answered);
+    }
+    assert_eq!(each(&sandbox.task(1)["comments"], "body"), ["One", "Two", "Three", "Two"]);
+}
+
+#[test]
 fn a_pinned_person_is_me_and_lends_no_agent_their_rights() {
     let sandbox = Sandbox::with_tasks(2);
     sandbox.ok("task update 2 --assignee sam");
@@ -173,7 +220,7 @@ fn frame(kind: u8, payload: &[u8]) -> Vec<u8> {
 }
 
 fn request(name: &str, request: &Value) -> Vec<u8> {
-    let caller = backlog::model::Caller::new(backlog::model::Actor::human("ana"));
+    let caller = Caller::new(Actor::human("ana"));
     frame(
         b'Q',
         json!({ "caller": caller, "action": { "operation": { "name": name, "request": request } } })

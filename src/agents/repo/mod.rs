@@ -51,7 +51,9 @@ impl Repository {
     /// `repo_path` is the project's, which the user's config may replace on this machine.
     pub fn open(home: &Home, project: &Alias, repo_path: &str) -> Result<Self> {
         let settings = home.config.projects.get(project.as_str()).cloned().unwrap_or_default();
-        let hint = format!("run `backlog project update {project} --repo-path PATH`");
+        let hint = format!(
+            "set `repo` under [projects.{project}] in your config, or for everyone run `backlog project update {project} --repo-path PATH`"
+        );
         let path = match &settings.repo {
             Some(path) => home.resolve(path)?,
             None if repo_path.is_empty() => {

@@ -14,7 +14,7 @@ use crate::{
     transfer::{Records, source::Extent},
 };
 
-const BATCH: usize = 64;
+const BATCH: usize = 256;
 const PATIENCE: Duration = Duration::from_millis(300);
 
 /// Gives `import` the records, which another thread parses while this one writes.

@@ -4,8 +4,17 @@
 use super::{Reader, Writer};
 use crate::{
     model::{Result, TaskNumber, search::Searched},
-    store::{CommentRow, DocumentRow, Indexed, MemoryRow, Record, Table, TaskRow, TaskTextRow},
+    store::{CommentRow, DocumentRow, Indexed, MemoryRow, Record, Table, TaskRow},
 };
+
+#[derive(Clone, Copy)]
+pub(super) enum Text {
+    /// It is new, and goes here.
+    Placed(Indexed),
+    /// It is new, and its row says where it goes, if anywhere.
+    New,
+    Changed,
+}
 
 impl Reader<'_> {
     /// Where the row goes in the index, and whether it belongs there now.
@@ -36,18 +45,13 @@ impl Reader<'_> {
     pub(in crate::ops) fn searchable(&self, entry: Indexed) -> Result<(String, String)> {
         Ok(match entry.kind {
             Searched::Task => {
-                let task: TaskRow = self.store.get(entry.row.into())?;
-                let mut body = self.store.get::<TaskTextRow>(task.key)?.description;
-                let key = task
-                    .unique_key
-                    .filter(|key| task.external_ref.is_empty() || !key.ends_with(&task.external_ref));
-                for reference in [task.external_ref, task.project_path, key.unwrap_or_default()]
-                    .iter()
-                    .filter(|text| !text.is_empty())
-                {
+                let [title, mut body, external_ref, path, key] =
+                    self.store.words_of_task(entry.row.into())?;
+                let key = if !external_ref.is_empty() && key.ends_with(&external_ref) { "" } else { &key };
+                for reference in [&external_ref, &path, key].into_iter().filter(|text| !text.is_empty()) {
                     body.extend(["\n", reference]);
                 }
-                (task.title, body)
+                (title, body)
             }
             Searched::Memory => {
                 let entry: MemoryRow = self.store.get(entry.row.into())?;
@@ -65,7 +69,7 @@ impl Reader<'_> {
             Searched::Doc | Searched::Plan => self
                 .version(&self.store.get(entry.row.into())?, 0)
                 .map(|version| (version.title, version.body))?,
-            Searched::Comment => (String::new(), self.store.get::<CommentRow>(entry.row.into())?.body),
+            Searched::Comment => (String::new(), self.store.words_of_comment(entry.row.into())?),
         })
     }
 }
@@ -74,8 +78,21 @@ impl Writer<'_> {
     pub(super) fn note_text<R: Record>(&mut self, row: &R, is_new: bool) {
         let table = if R::TABLE == Table::TaskTexts { Table::Tasks } else { R::TABLE };
         if matches!(table, Table::Tasks | Table::Comments | Table::Documents | Table::Memory) {
-            self.pending.texts.entry((table, row.row_number())).or_insert(is_new);
+            let text = self.pending.texts.entry((table, row.row_number())).or_insert(if is_new {
+                Text::New
+            } else {
+                Text::Changed
+            });
+            if let Text::Placed(_) = text {
+                *text = Text::New;
+            }
         }
+    }
+
+    /// For a new task or a new comment on `task`, which then need not be read back to be placed.
+    pub(in crate::ops) fn note_new_text(&mut self, task: &TaskRow, kind: Searched, row: i64) {
+        let table = if kind == Searched::Task { Table::Tasks } else { Table::Comments };
+        self.pending.texts.insert((table, row), Text::Placed(Indexed { project: task.project, kind, row }));
     }
 
     pub(super) fn note_task_text(&mut self, before: &TaskRow, after: &TaskRow) -> Result<()> {
@@ -93,9 +110,11 @@ impl Writer<'_> {
 
     pub(super) fn update_index(&mut self) -> Result<()> {
         let (mut stale, mut fresh) = (Vec::new(), Vec::new());
-        for ((table, row), is_new) in std::mem::take(&mut self.pending.texts) {
-            if let Some((entry, live)) = self.locate(table, row)? {
-                stale.extend((!is_new).then_some(entry));
+        for ((table, row), text) in std::mem::take(&mut self.pending.texts) {
+            if let Text::Placed(entry) = text {
+                fresh.push(entry);
+            } else if let Some((entry, live)) = self.locate(table, row)? {
+                stale.extend(matches!(text, Text::Changed).then_some(entry));
                 fresh.extend(live.then_some(entry));
             }
         }

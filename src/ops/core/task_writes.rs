@@ -8,6 +8,7 @@ use crate::{
     model::{
         EventAction, EventDetail, Result, Status, TaskNumber,
         rules::{self, Standing},
+        search::Searched,
         text::quote,
     },
     store::{Lane, ProjectRow, Record, TaskRow, TaskTextRow},
@@ -61,13 +62,11 @@ impl Writer<'_> {
         self.log_creation(&task)?;
         self.new_tasks.insert(task.key);
         self.pending.unsettled.extend(task.parent);
-        if task.status == Status::Todo {
-            self.pending.unsettled.insert(task.key);
-        }
+        self.unsettle_if_to_do(&task);
         if task.parent.is_some() {
             self.pending.relinked.insert(task.key);
         }
-        self.note_text(&task, true);
+        self.note_new_text(&task, Searched::Task, task.key.0);
         Ok(task)
     }
 
@@ -161,6 +160,12 @@ impl Writer<'_> {
 
     pub(in crate::ops) fn unsettle(&mut self, task: TaskNumber) {
         self.pending.unsettled.insert(task);
+    }
+
+    pub(in crate::ops) fn unsettle_if_to_do(&mut self, task: &TaskRow) {
+        if task.status == Status::Todo {
+            self.unsettle(task.key);
+        }
     }
 
     /// The task with this status and all that follows from it. Moving into Doing is a claim.
@@ -268,9 +273,7 @@ impl Writer<'_> {
         if after.live && (moved || !before.live || also == Some(Also::Needs)) {
             self.pending.relinked.insert(after.key);
         }
-        if after.status == Status::Todo {
-            self.pending.unsettled.insert(after.key);
-        }
+        self.unsettle_if_to_do(after);
         Ok(())
     }
 }

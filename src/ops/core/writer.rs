@@ -39,8 +39,8 @@ pub(super) struct Pending {
     pub unsettled: BTreeSet<TaskNumber>,
     /// Tasks below which the same holds for every task.
     pub trees: BTreeSet<TaskNumber>,
-    /// Rows to index for search, and whether each is new.
-    pub texts: BTreeMap<(Table, i64), bool>,
+    /// Rows to index for search.
+    pub texts: BTreeMap<(Table, i64), super::indexing::Text>,
 }
 
 /// The write's first event, which stands for it in undo's messages, and how many more are like it.
@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
         let unfit = |cause: serde_json::Error| {
             Error::new(
                 ErrorCode::Conflict,
-                format!("the request id was used for another request ({cause})"),
+                format!("the request id has been used, and its reply does not fit or was purged ({cause})"),
                 "use a new id for each request",
             )
         };

@@ -59,6 +59,11 @@ impl LocalBoard {
         }
     }
 
+    #[cfg(test)]
+    pub(super) fn store(&mut self) -> &mut Store {
+        &mut self.store
+    }
+
     pub fn set_clock(&mut self, clock: impl FnMut() -> Timestamp + Send + 'static) {
         self.clock = Box::new(clock);
     }

@@ -1,6 +1,8 @@
 //! The one way into a board, whether its file is here or on another machine.
 
 mod local;
+#[cfg(test)]
+mod plans;
 
 use std::io::{Read, Write};
 
@@ -16,13 +18,13 @@ use super::{
 use crate::model::{Attachment, Caller, Result, Task, TaskNumber, dump::Entry, import::Record};
 
 pub enum Handle {
-    Local(LocalBoard),
+    Local(Box<LocalBoard>),
     Remote(Box<RemoteBoard>),
 }
 
 impl From<LocalBoard> for Handle {
     fn from(board: LocalBoard) -> Self {
-        Self::Local(board)
+        Self::Local(Box::new(board))
     }
 }
 

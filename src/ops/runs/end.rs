@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::RunNews;
 use crate::{
     model::{
-        ATTEMPTS, Branch, Chore, Entity, EventAction, Handoff, Id, Result, Run, RunOutcome, Status,
+        ATTEMPTS, Branch, Chore, Entity, EventAction, Handoff, Id, LEASE, Result, Run, RunOutcome, Status,
         TaskNumber, TaskRef, Timestamp, text,
     },
     ops::{Command, Reader, Writer, core::Subject},
@@ -100,6 +100,8 @@ impl Command for EndRun {
         let run = writer.run(TaskRef::Id(self.run))?;
         let is_open =
             run.outcome == RunOutcome::Running && self.if_seen_at.is_none_or(|at| at == run.seen_at);
+        let is_lost = matches!(self.ending, Ending::Lost(_)) && run.seen_at.plus(LEASE) < writer.now;
+        let is_open = is_open && (is_lost || writer.check_is_own(&run).is_ok());
         let fault =
             if is_open { writer.unlogged(|writer| writer.close_run(&run, self.ending))? } else { None };
         let task: TaskRow = writer.store.get(run.task)?;

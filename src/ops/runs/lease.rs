@@ -51,6 +51,14 @@ impl Reader<'_> {
         }
     }
 
+    /// An agent's key speaks only for its own runs.
+    pub(super) fn check_is_own(&self, run: &RunRow) -> Result<()> {
+        if self.caller.is_pinned_agent() && run.actor != self.caller.actor {
+            return Err(Error::refused(format!("the run {} is {}'s", run.id, run.actor), "ask a person"));
+        }
+        Ok(())
+    }
+
     /// Runners are started by people, never by the agents that they run.
     pub(super) fn check_is_runner(&self) -> Result<()> {
         match &self.caller.run {
@@ -93,6 +101,7 @@ impl Writer<'_> {
     pub(super) fn take_news(&mut self, news: RunNews) -> Result<bool> {
         let found = self.store.find_by_id::<RunRow>(news.run)?;
         let Some(run) = found.filter(|run| run.outcome == RunOutcome::Running) else { return Ok(false) };
+        self.check_is_own(&run)?;
         limits::text("log", &news.log)?;
         self.add_to_log(&run, &news.log)?;
         let after = RunRow {
@@ -180,6 +189,7 @@ impl Command for StopRun {
             let message = format!("the run {} on {} has already ended", before.id, before.task);
             return Err(Error::conflict(message, "see `backlog run list`"));
         }
+        writer.check_is_own(&before)?;
         let mut after = before.clone();
         if before.is_wanted() {
             after.stopped_by = Some(writer.caller.actor.clone());

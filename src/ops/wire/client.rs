@@ -1,7 +1,6 @@
 //! A board on another machine. A link that breaks is made again, and a write that is sent twice is applied once.
 
 use std::{
-    collections::VecDeque,
     io::{self, BufWriter, Read, Seek, Write},
     time::{Duration, Instant},
 };
@@ -37,8 +36,8 @@ pub struct RemoteBoard {
     last_failure: Option<(Instant, Error)>,
     access: Access,
     to_push: Vec<TaskNumber>,
-    /// The last writes that were given up without an answer, with their ids. One that is made again keeps its id.
-    unanswered: VecDeque<(Vec<u8>, String)>,
+    /// The last write, with its id, if it was given up without an answer. If the next is the same, it is that one again.
+    unanswered: Option<(Vec<u8>, String)>,
 }
 
 /// Takes the `Data` of an answer.
@@ -61,7 +60,7 @@ impl RemoteBoard {
             last_failure: None,
             access,
             to_push: Vec::new(),
-            unanswered: VecDeque::new(),
+            unanswered: None,
         })
     }
 
@@ -192,10 +191,8 @@ impl RemoteBoard {
         self.link()?;
         let mut request = Request { caller: caller.clone(), action };
         let as_given = encode(&request)?;
-        let earlier = self.unanswered.iter().position(|(earlier, _)| *earlier == as_given);
-        let id = earlier
-            .and_then(|place| self.unanswered.remove(place))
-            .map_or_else(|| ulid::Ulid::generate().to_string(), |(_, id)| id);
+        let earlier = self.unanswered.take().filter(|(earlier, _)| *earlier == as_given);
+        let id = earlier.map_or_else(|| ulid::Ulid::generate().to_string(), |(_, id)| id);
         request.caller.request_id.get_or_insert_with(|| id.clone());
         let (request, mut deadline) = (encode(&request)?, None);
         let cause = loop {
@@ -208,8 +205,7 @@ impl RemoteBoard {
                 Err(_) => std::thread::sleep(PAUSE / 10),
             }
         };
-        self.unanswered.push_front((as_given, id));
-        self.unanswered.truncate(32);
+        self.unanswered = Some((as_given, id));
         let hint = format!("the change may have been made, so look before you repeat it; {}", cause.hint);
         Err(Error { hint, ..cause })
     }

@@ -46,7 +46,7 @@ impl Access {
         if let Some(actor) = &self.actor
             && (actor.kind, caller.actor.kind) != (ActorKind::Human, ActorKind::Ai)
         {
-            caller.actor = actor.clone();
+            (caller.actor, caller.is_pinned) = (actor.clone(), true);
             caller.unconfirmed &= actor.kind == ActorKind::Human;
         }
     }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     model::{
-        ActorKind, Caller, Error, Result,
+        Caller, Error, Result,
         import::{Item, Record},
         limits,
     },
@@ -90,8 +90,7 @@ impl Server<'_> {
             }
             if self.next_look.is_some_and(|at| at <= Instant::now()) {
                 self.next_look = Some(Instant::now() + POLL);
-                // If the board cannot be read, the client will learn why when it reads.
-                if self.board.changed().unwrap_or(true) {
+                if self.board.changed()? {
                     send(self.to, Kind::Changed, b"")?;
                 }
             }
@@ -163,10 +162,8 @@ impl Server<'_> {
             }
             Action::Purge => frame::encode(&board.purge(caller)?),
             Action::Import(import) => {
-                let is_pinned_agent =
-                    self.access.actor.as_ref().is_some_and(|actor| actor.kind == ActorKind::Ai);
-                let mut records =
-                    records(contents).map(|record| if is_pinned_agent { unsigned(record?) } else { record });
+                let mut records = records(contents)
+                    .map(|record| if caller.is_pinned_agent() { unsigned(record?) } else { record });
                 frame::encode(&board.import(caller, import, &mut records)?)
             }
         };

@@ -100,9 +100,10 @@ fn spelled(text: &str, order: Option<DateOrder>) -> Option<jiff::Timestamp> {
         _ => &["%d/%b/%Y", "%d/%m/%Y", "%b/%d/%Y", "%d/%B/%Y", "%B/%d/%Y"],
     };
     let separator = text.matches(|c: char| !c.is_alphanumeric()).next()?;
-    let (parts, length) = forms
-        .iter()
-        .find_map(|form| BrokenDownTime::parse_prefix(form.replace('/', separator), text).ok())?;
+    // To the parser a space may be nothing at all, which would make a date of any digits.
+    let mut forms = forms.iter().filter(|form| separator != " " || !form.contains("%m"));
+    let (parts, length) =
+        forms.find_map(|form| BrokenDownTime::parse_prefix(form.replace('/', separator), text).ok())?;
     let year = match parts.year()? {
         year @ 0..70 => year + 2000,
         year @ 70..100 => year + 1900,

@@ -20,6 +20,9 @@ fn text_of(value: Value) -> String {
 impl Fields {
     /// The first of the names that is there, in any case, with or without underscores.
     pub fn take(&mut self, names: &[&str]) -> Option<Value> {
+        if let Some(exact) = self.0.remove(*names.first()?) {
+            return Some(exact);
+        }
         let key = names.iter().find_map(|name| self.0.keys().find(|key| same_word(key, name)))?.clone();
         self.0.remove(&key)
     }

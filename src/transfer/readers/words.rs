@@ -55,6 +55,9 @@ impl FromStr for StatusRule {
 
 /// Only its letters and digits, in lower case, so that `✅ Won’t-do` reads as `wontdo`. Without any, all of it.
 pub(super) fn bare(word: &str) -> String {
+    if word.is_ascii() && word.contains(|c: char| c.is_ascii_alphanumeric()) {
+        return word.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    }
     let letters: String = word.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
     if letters.is_empty() { word.trim().to_owned() } else { letters }
 }

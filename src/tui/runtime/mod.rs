@@ -37,6 +37,7 @@ pub fn run(setup: Setup, starts_walk: bool, reads: Handle, writes: Handle) -> Re
     if starts_walk {
         app.start_walk();
     }
+    threads::watch_terminal(sender.clone());
     threads::read_input(sender.clone());
     let mut session =
         Session { app, tty, workers: Workers::start(reads, writes, &sender), inbox, is_over: false };

@@ -1,6 +1,9 @@
 //! Taking over the terminal, and always giving it back.
 
-use std::io::{self, BufWriter, Stdout, Write};
+use std::{
+    io::{self, BufWriter, Stdout, Write},
+    mem::ManuallyDrop,
+};
 
 use crossterm::{
     clipboard::CopyToClipboard,
@@ -22,7 +25,8 @@ use crate::{
 const WATCH_MOUSE: &str = "\x1b[?1000h\x1b[?1002h\x1b[?1006h";
 
 pub(super) struct Tty {
-    terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    /// Never dropped: on a terminal that is gone, ratatui would print a complaint there, and panic.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_mouse: bool,
 }
 
@@ -56,7 +60,7 @@ impl Tty {
             std::process::exit(101);
         }));
         let terminal = take_over(has_mouse).inspect_err(|_| give_back()).map_err(failed)?;
-        Ok(Self { terminal, has_mouse })
+        Ok(Self { terminal: ManuallyDrop::new(terminal), has_mouse })
     }
 
     pub fn size(&self) -> Result<Size> {
@@ -87,14 +91,13 @@ impl Tty {
         self.terminal.show_cursor().map_err(failed)?;
         give_back();
         let value = work();
-        self.terminal = take_over(self.has_mouse).map_err(failed)?;
+        *self.terminal = take_over(self.has_mouse).map_err(failed)?;
         Ok(value)
     }
 }
 
 impl Drop for Tty {
     fn drop(&mut self) {
-        self.terminal.show_cursor().ok();
         give_back();
     }
 }

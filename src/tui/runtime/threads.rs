@@ -10,6 +10,7 @@ use std::{
 };
 
 use crossterm::event;
+use rustix::event::{PollFd, PollFlags, poll};
 use signal_hook::{
     consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP},
     iterator::Signals,
@@ -32,6 +33,17 @@ pub(super) fn watch_signals(to: Sender<Wake>) -> io::Result<()> {
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     thread::spawn(move || signals.forever().try_for_each(|signal| to.send(Wake::Signal(signal))).ok());
     Ok(())
+}
+
+/// No signal may come when the terminal goes, and crossterm then reads nothing from it for ever.
+pub(super) fn watch_terminal(to: Sender<Wake>) {
+    thread::spawn(move || {
+        let input = io::stdin();
+        let mut watched = [PollFd::new(&input, PollFlags::empty())];
+        let is_gone = rustix::io::retry_on_intr(|| poll(&mut watched, None)).is_ok()
+            && watched[0].revents().contains(PollFlags::HUP);
+        is_gone.then(|| to.send(Wake::Hangup).ok())
+    });
 }
 
 pub(super) fn read_input(to: Sender<Wake>) {
