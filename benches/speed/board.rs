@@ -11,7 +11,7 @@ use crate::{
     terminal::Terminal,
 };
 
-fn start(bench: &Bench) -> (Terminal, Duration) {
+pub fn start(bench: &Bench) -> (Terminal, Duration) {
     let (command, started) = (bench.backlog(["board"]), Instant::now());
     let mut terminal = Terminal::start(&command, 160, 45);
     terminal.wait_for("? help");
@@ -101,10 +101,10 @@ pub fn run(bench: &mut Bench) {
     until(&mut terminal, "\x1b", "Fresh10x");
     for (name, key, sign) in [
         ("memory", "m", " · just now"),
-        ("the docs", "D", "v1"),
+        ("the docs", "D", "╭ Docs"),
         ("the activity", "A", "Fresh10x\" (TASK"),
         ("help", "?", "Keys"),
-        ("the palette", ":", "Undo"),
+        ("the palette", ":", "Open the task"),
         ("the form", "e", "Description"),
     ] {
         let shown = until(&mut terminal, key, sign);

@@ -4,7 +4,6 @@ use crate::{
     Bench, Target,
     measure::{Unit, time},
     seed::{Shape, write_beads},
-    terminal::Terminal,
 };
 
 const PROJECTS: usize = 200;
@@ -17,7 +16,7 @@ const ROWS: [(&str, Unit, f64); 9] = [
     ("board", Unit::R, 3.0),
     ("inbox", Unit::R, 3.0),
     ("context {last}", Unit::R, 3.0),
-    ("context", Unit::R, 3.0),
+    ("context -p p0", Unit::R, 3.0),
     ("task add New --needs {last} -p p0", Unit::W, 1.1),
     ("task next --claim --as ai:bench", Unit::W, 1.1),
 ];
@@ -49,11 +48,7 @@ pub fn run(usual: &mut Bench, seed: u64) {
             let name = format!("Lopsided, {name}: `{}`", line.replace(['{', '}'], "").replace(" -p p0", ""));
             bench.table.add(&name, Target(Some(most), if unit == Unit::R { "R" } else { "W" }), sample);
         }
-        let launch = bench.floor.compare(Unit::R, 5, |_| {
-            let started = std::time::Instant::now();
-            Terminal::start(&bench.backlog(["board"]), 160, 45).wait_for("? help");
-            started.elapsed()
-        });
+        let launch = bench.floor.compare(Unit::R, 5, |_| crate::board::start(&bench).1);
         bench.table.add(&format!("Lopsided, {name}: launch to full board"), Target(Some(10.0), "R"), launch);
     }
 }

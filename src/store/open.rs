@@ -144,6 +144,8 @@ fn connect(path: &Path) -> Result<Connection> {
     )?;
     db.busy_handler(Some(wait_for_lock))?;
     db.set_prepared_statement_cache_capacity(128);
+    // Otherwise a statement is compiled again whenever a value changes that a partial index might suit.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     Ok(db)
 }
 

@@ -74,7 +74,7 @@ impl Query for ShowInbox {
         let scope = projects.first().filter(|_| projects.len() == 1).map(|only| only.key);
         let in_scope = |key| projects.iter().any(|project| project.key == key);
         let mut counts: BTreeMap<_, _> = Wanted::ALL.into_iter().map(|kind| (kind, 0)).collect();
-        let mut waiting = Vec::new();
+        let (mut waiting, mut latest) = (Vec::new(), None);
         for lane in
             store.lanes(scope)?.into_iter().filter(|lane| lane.lane == Lane::Active && in_scope(lane.project))
         {
@@ -86,12 +86,16 @@ impl Query for ShowInbox {
                 Status::Todo | Status::Done => continue,
             };
             *counts.entry(kind).or_default() += count;
-            waiting.extend(
-                store
-                    .longest_waiting(&lane, before, limit)?
-                    .into_iter()
-                    .map(|(since, task)| (since, kind, task, None)),
-            );
+            // With many projects, most lanes hold nothing that could still make the page.
+            let before =
+                latest.map_or(before, |latest: Timestamp| before.min(Timestamp(latest.0.saturating_add(1))));
+            let found = store.longest_waiting(&lane, before, limit)?;
+            waiting.extend(found.into_iter().map(|(since, task)| (since, kind, task, None)));
+            if waiting.len() > limit {
+                waiting.sort_by_key(|(since, kind, task, _)| (*since, *kind, *task));
+                waiting.truncate(limit);
+                latest = waiting.last().map(|(since, ..)| *since);
+            }
         }
         let mut add = |since, kind, task, question| {
             *counts.entry(kind).or_default() += 1;
