@@ -65,9 +65,13 @@ impl App {
             Msg::Input(event) => self.typed_ahead.push_back(event),
             Msg::Reply(then) => then(self),
             Msg::Changed => self.refresh(),
-            Msg::Link(fault) => {
-                self.cx.is_offline = fault.as_ref().is_some_and(|fault| fault.code == ErrorCode::Unreachable);
-                self.cx.notice = fault.map(Notice::Failed);
+            Msg::Link(Some(fault)) => {
+                self.cx.is_offline = fault.code == ErrorCode::Unreachable;
+                self.cx.fail(fault);
+            }
+            Msg::Link(None) => {
+                self.cx.is_offline = false;
+                self.cx.say("Connected again");
             }
             Msg::Tick => {}
         }
