@@ -59,6 +59,11 @@ impl Sandbox {
 
     /// For a test that is about the database's own path, and so never goes over the wire.
     pub fn on_its_file(self) -> Self {
+        // A server closes the file only after its client has gone.
+        while self.database().with_extension("db-wal").exists() {
+            self.sql().execute_batch("SELECT 1 FROM tasks").ok();
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
         Self { settings: Vec::new(), ..self }
     }
 
