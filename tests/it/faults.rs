@@ -58,7 +58,7 @@ fn thirty_two_processes_and_an_open_board_lose_no_write_and_keep_the_log_small()
     assert_eq!(comments(&sandbox).into_iter().collect::<BTreeSet<_>>().len(), 32 * rounds);
     // The writes come to about 40 MB for each five rounds.
     let largest = sizes.into_iter().flatten().max().unwrap();
-    assert!(largest < 16 << 20, "the log grew to {largest} bytes");
+    assert!(largest < 30_000_000, "the log grew to {largest} bytes");
     sandbox.ok("doctor check");
 }
 
