@@ -1,6 +1,6 @@
 //! `backlog doctor`
 
-use std::{path::PathBuf, time::SystemTime};
+use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde::Serialize;
@@ -82,9 +82,7 @@ fn confirm_backup(backup: PathBuf, session: &mut Session) -> Result<()> {
 
 fn list_backups(session: &mut Session) -> Result<()> {
     let backups = Backups::of(session.workspace.file("listing backups")?).all().into_iter();
-    let since_1970 = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-    let backups =
-        backups.map(|(time, path)| Backup { path, created_at: Timestamp::default().plus(since_1970(time)) });
+    let backups = backups.map(|(time, path)| Backup { path, created_at: time.into() });
     session.output.show(&Listed { backups: backups.collect() }, |Listed { backups }, canvas| {
         let row = |backup: &Backup| {
             Line::from(vec![

@@ -1,6 +1,10 @@
 //! Instants, as stored and as people type and read them.
 
-use std::{fmt, str::FromStr, time::Duration};
+use std::{
+    fmt,
+    str::FromStr,
+    time::{Duration, SystemTime},
+};
 
 use jiff::{civil, tz::Offset};
 use schemars::JsonSchema;
@@ -91,6 +95,12 @@ impl Timestamp {
             60..2_592_000 => format!("{} ago", self.age(now)),
             _ => self.date().to_string(),
         }
+    }
+}
+
+impl From<SystemTime> for Timestamp {
+    fn from(time: SystemTime) -> Self {
+        Self::default().plus(time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default())
     }
 }
 

@@ -31,6 +31,10 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+fn ends_in(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|end| end == extension)
+}
+
 fn modified(path: &Path) -> io::Result<SystemTime> {
     path.metadata()?.modified()
 }
@@ -46,23 +50,17 @@ impl Backups {
 
     /// Oldest first.
     fn automatic(&self) -> Vec<PathBuf> {
-        entries(&self.folder)
-            .into_iter()
-            .filter(|path| path.extension().is_some_and(|end| end == "db"))
-            .collect()
+        entries(&self.folder).into_iter().filter(|path| ends_in(path, "db")).collect()
     }
 
     /// These, and those that migrations, resets and restores have left beside the database. Newest first.
     pub fn all(&self) -> Vec<(SystemTime, PathBuf)> {
-        let own = self.database.with_added_extension("x");
-        let own = own.file_name().unwrap_or_default().as_encoded_bytes();
-        let is_own = |path: &PathBuf| {
-            path.file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(&own[..own.len().saturating_sub(1)]))
-        };
+        let lead = format!("{}.", self.database.file_name().unwrap_or_default().display());
+        let is_own =
+            |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&lead));
         let beside = entries(folder_of(&self.database))
             .into_iter()
-            .filter(|path| is_own(path) && path.extension().is_some_and(|end| end == "bak"));
+            .filter(|path| is_own(path) && ends_in(path, "bak"));
         let mut all: Vec<_> =
             beside.chain(self.automatic()).filter_map(|path| Some((modified(&path).ok()?, path))).collect();
         all.sort_by(|one, other| other.cmp(one));
@@ -100,8 +98,7 @@ impl Backups {
         })?;
         // Whatever else is here was left by a backup that was cut short.
         let kept: Vec<_> = self.automatic().into_iter().rev().take(keep).chain([backup.clone()]).collect();
-        let is_ours =
-            |path: &PathBuf| path.extension().is_some_and(|end| end == "db") || super::open::is_draft(path);
+        let is_ours = |path: &PathBuf| ends_in(path, "db") || super::open::is_draft(path);
         entries(&self.folder)
             .iter()
             .filter(|path| is_ours(path) && !kept.contains(path))

@@ -29,7 +29,7 @@ pub use files::{
 };
 pub use home::{Home, check_profile_name};
 pub use location::{Address, Location};
-pub use programs::{edit_text, open_attachment};
+pub use programs::{edit_text, open_attachment, wait_at_most};
 pub use repository::{checkout_holding, current_branch, stored_repo_path};
 pub use yaml::{parse_yaml, split_front_matter};
 

@@ -2,7 +2,8 @@
 
 use std::{
     io::Write,
-    process::{Command, Stdio},
+    process::{Child, Command, ExitStatus, Stdio},
+    time::{Duration, Instant},
 };
 
 use super::{Existing, Home, read_text, safe_file_name, save_attachment, variable};
@@ -10,6 +11,15 @@ use crate::{
     model::{Attachment, Caller, Error, ErrorCode, Result},
     ops::{Handle, lock_folder},
 };
+
+/// How the child ended, or nothing if it is still running after `patience`.
+pub fn wait_at_most(child: &mut Child, patience: Duration) -> std::io::Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    while child.try_wait()?.is_none() && started.elapsed() < patience {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    child.try_wait()
+}
 
 /// Lets the user change a text in `$VISUAL` or `$EDITOR`.
 pub fn edit_text(text: &str) -> Result<String> {

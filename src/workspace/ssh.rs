@@ -5,10 +5,10 @@ use std::{
     io::{self, IsTerminal, Read, Seek},
     path::PathBuf,
     process::{Child, Command, Stdio},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use super::{Address, Home, variable};
+use super::{Address, Home, variable, wait_at_most};
 use crate::{
     model::{Error, ErrorCode, Result, text},
     ops::{
@@ -108,10 +108,7 @@ impl Dial for Ssh {
 
 /// Why the link ended, from how ssh did and what it last said.
 fn explain(mut child: Child, mut complaints: File, host: &str) -> Error {
-    let deadline = Instant::now() + Duration::from_secs(1);
-    while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_millis(2));
-    }
+    wait_at_most(&mut child, Duration::from_secs(1)).ok();
     child.kill().ok();
     let (code, mut said) = (child.wait().ok().and_then(|status| status.code()), Vec::new());
     complaints.rewind().and_then(|()| complaints.take(64 * 1024).read_to_end(&mut said)).ok();

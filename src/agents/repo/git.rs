@@ -7,14 +7,14 @@ use std::{
     os::unix::process::CommandExt,
     path::Path,
     process::{Command, ExitStatus, Stdio},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::{
     model::{Error, ErrorCode, Result, text},
-    workspace::variable,
+    workspace::{variable, wait_at_most},
 };
 
 pub(super) struct Git {
@@ -140,11 +140,7 @@ impl Git {
             // A file, since a lingering ssh master would hold a pipe open.
             let mut said = tempfile::tempfile()?;
             let mut child = self.command.stdout(Stdio::null()).stderr(said.try_clone()?).spawn()?;
-            let started = Instant::now();
-            while child.try_wait()?.is_none() && started.elapsed() < patience {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            if child.try_wait()?.is_none() {
+            if wait_at_most(&mut child, patience)?.is_none() {
                 kill_process_group(Pid::from_child(&child), Signal::KILL)?;
                 return Ok((child.wait()?, format!("no answer in {}s", patience.as_secs()).into_bytes()));
             }

@@ -23,7 +23,7 @@ use crate::{
 };
 
 pub fn system_time() -> Timestamp {
-    Timestamp::default().plus(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+    SystemTime::now().into()
 }
 
 pub struct LocalBoard {

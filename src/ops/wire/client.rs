@@ -135,18 +135,23 @@ impl RemoteBoard {
     }
 
     fn link(&mut self) -> Result<&mut Link> {
-        let link = match (self.link.take().filter(Link::is_up), &self.last_failure) {
-            (Some(link), _) => link,
-            (None, Some((at, error))) if at.elapsed() < PAUSE => return Err(error.clone()),
+        let link = self.take_link()?;
+        Ok(self.link.insert(link))
+    }
+
+    /// The link that is up, or else a new one.
+    fn take_link(&mut self) -> Result<Link> {
+        match (self.link.take().filter(Link::is_up), &self.last_failure) {
+            (Some(link), _) => Ok(link),
+            (None, Some((at, error))) if at.elapsed() < PAUSE => Err(error.clone()),
             (None, _) => {
                 let opened = Link::open(&mut *self.dial, &self.hello);
                 let (link, access) =
                     opened.inspect_err(|error| self.last_failure = Some((Instant::now(), error.clone())))?;
                 self.access = access;
-                link
+                Ok(link)
             }
-        };
-        Ok(self.link.insert(link))
+        }
     }
 
     fn each<T: DeserializeOwned>(
@@ -217,9 +222,8 @@ impl RemoteBoard {
         contents: Option<&mut SpooledTempFile>,
         sink: Sink,
     ) -> Result<Result<T>> {
-        self.link()?;
         // It is put back only after a whole answer, so that the rest of one is never taken for the next.
-        let Some(mut link) = self.link.take() else { return Err(frame::malformed("there is no link")) };
+        let mut link = self.take_link()?;
         link.send(|to| {
             frame::write(to, Kind::Request, request)?;
             let Some(contents) = contents else { return Ok(()) };

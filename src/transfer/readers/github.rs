@@ -53,7 +53,7 @@ fn item(mut issue: Fields, reading: &Reading) -> Result<Item, String> {
     let number =
         issue.text(&["number"]).unwrap_or_else(|| url.rsplit('/').next().unwrap_or_default().to_owned());
     let mut ticket = Ticket::new(reading, SOURCE, &number, &title);
-    // Every repository has an issue 1.
+    // Every repository counts from 1.
     ticket.record.id_kind = IdKind::Reused;
     ticket.record.fields.external_ref =
         if url.is_empty() && !number.is_empty() { format!("#{number}") } else { url };
