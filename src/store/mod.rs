@@ -11,6 +11,7 @@ mod journal;
 mod lanes;
 mod links;
 mod listing;
+mod log;
 mod notes;
 mod open;
 #[cfg(test)]

@@ -131,7 +131,7 @@ fn size(path: &Path) -> Result<Option<u64>> {
     }
 }
 
-fn side_file(path: &Path, suffix: &str) -> std::path::PathBuf {
+pub(super) fn side_file(path: &Path, suffix: &str) -> std::path::PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
@@ -159,7 +159,7 @@ pub(super) fn connect_sparingly(path: &Path) -> Result<Connection> {
 
 /// Waits about ten seconds in all. SQLite's own handler backs off to 100 ms between tries, which
 /// lets busier writers starve the one that has waited longest.
-fn wait_for_lock(tries: i32) -> bool {
+pub(super) fn wait_for_lock(tries: i32) -> bool {
     std::thread::sleep(Duration::from_millis(2));
     tries < 5_000
 }

@@ -1,4 +1,4 @@
-//! Crowds, kills, failing disks and input past every limit. `STRESS=10` makes the first two ten times as long.
+//! Crowds, kills, failing disks and input past every limit. `STRESS=10` makes the crowd and the kills last ten times as long.
 
 use std::{
     collections::BTreeSet,
@@ -56,10 +56,48 @@ fn thirty_two_processes_and_an_open_board_lose_no_write_and_keep_the_log_small()
     });
     board.wait_for(&format!("To test {}", 32 * rounds));
     assert_eq!(comments(&sandbox).into_iter().collect::<BTreeSet<_>>().len(), 32 * rounds);
-    // The writes come to about 40 MB for each five rounds.
+    // The writes come to about 50 MB for each five rounds. Past its 8 MB, each process may finish one.
     let largest = sizes.into_iter().flatten().max().unwrap();
-    assert!(largest < 30_000_000, "the log grew to {largest} bytes");
+    assert!(largest < 20_000_000, "the log grew to {largest} bytes");
     sandbox.ok("doctor check");
+}
+
+/// Adds about a megabyte to the log, and gives its size.
+fn write_a_megabyte(sandbox: &Sandbox) -> u64 {
+    assert_eq!(sandbox.feed("attachment add - --task 1", vec![7; 1 << 20]).code, 0);
+    sandbox.database().with_extension("db-wal").metadata().unwrap().len()
+}
+
+fn begin_reading(sandbox: &Sandbox) -> rusqlite::Connection {
+    let reader = sandbox.sql();
+    reader.execute_batch("BEGIN").unwrap();
+    reader.query_row("SELECT count(*) FROM tasks", [], |_| Ok(())).unwrap();
+    reader
+}
+
+#[test]
+fn the_log_stays_small_even_if_there_is_never_a_moment_without_a_reader() {
+    let sandbox = Sandbox::with_tasks(1);
+    let mut reader = begin_reading(&sandbox);
+    let largest = std::thread::scope(|scope| {
+        let work = scope.spawn(|| (0..24).map(|_| write_a_megabyte(&sandbox)).max());
+        while !work.is_finished() {
+            std::thread::sleep(Duration::from_millis(150));
+            drop(std::mem::replace(&mut reader, begin_reading(&sandbox)));
+        }
+        work.join().unwrap().unwrap()
+    });
+    assert!(largest < 10_000_000, "the log grew to {largest} bytes");
+}
+
+#[test]
+fn a_reader_that_never_ends_stops_no_write_and_the_log_shrinks_after_it() {
+    let sandbox = Sandbox::with_tasks(1);
+    let reader = begin_reading(&sandbox);
+    assert!((0..11).map(|_| write_a_megabyte(&sandbox)).max().unwrap() > 11_000_000);
+    reader.execute_batch("COMMIT").unwrap();
+    write_a_megabyte(&sandbox);
+    assert!(write_a_megabyte(&sandbox) < 5_000_000);
 }
 
 #[test]

@@ -171,6 +171,7 @@ impl LocalBoard {
         work: impl FnOnce(&mut Writer) -> Result<T>,
     ) -> Result<T> {
         caller.check_may_write()?;
+        self.store.make_room_in_log()?;
         let (reply, to_push) = self.store.writing(|| {
             // The clock is read under the lock, so that times follow the order of writes.
             let reader = Reader::new(&self.store, caller, (self.clock)());

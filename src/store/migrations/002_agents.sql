@@ -101,3 +101,6 @@ CREATE TABLE assessments (
     follow_ups TEXT NOT NULL
 );
 CREATE INDEX assessments_run ON assessments (run) WHERE run IS NOT NULL;
+
+-- The size of the write-ahead log, in multiples of its limit, at which a writer last gave up waiting for a reader.
+CREATE TABLE log_excuse (excess INTEGER NOT NULL);
