@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory};
+use clap::{Args, CommandFactory, Subcommand};
 use serde::Serialize;
 
-use super::{Cli, Output};
+use super::{Call, Cli, Output, completion};
 use crate::{
     model::{Error, Result, text::quote},
     ops::catalog::{OPERATIONS, schemas},
@@ -22,13 +22,37 @@ pub(super) fn version(output: &mut Output) -> Result<()> {
     output.show(&Version { version: VERSION }, |_, _| vec![plain(format!("backlog {VERSION}")).into()])
 }
 
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub(super) enum AboutCommand {
+    /// Print the JSON Schemas of requests and replies
+    Schema(SchemaArgs),
+    /// Print a shell's completion script
+    Completion(completion::CompletionArgs),
+    /// Print the man page, or write all of them
+    Man(ManArgs),
+    /// Print the version
+    Version,
+}
+
+impl AboutCommand {
+    pub fn run(self, call: Call) -> Result<()> {
+        match self {
+            Self::Schema(args) => schema(&args, call.output),
+            Self::Completion(args) => completion::script(&args, call.output),
+            Self::Man(args) => man(&args, call.output),
+            Self::Version => version(call.output),
+        }
+    }
+}
+
 #[derive(Args)]
 pub(super) struct SchemaArgs {
     /// One operation, such as task_add or `task add`; without it, all
     operation: Vec<String>,
 }
 
-pub(super) fn schema(args: &SchemaArgs, output: &mut Output) -> Result<()> {
+fn schema(args: &SchemaArgs, output: &mut Output) -> Result<()> {
     let name = args.operation.join("_").replace('-', "_");
     let chosen: Vec<_> = OPERATIONS
         .iter()
@@ -57,7 +81,7 @@ pub(super) struct ManArgs {
     out: Option<PathBuf>,
 }
 
-pub(super) fn man(args: &ManArgs, output: &mut Output) -> Result<()> {
+fn man(args: &ManArgs, output: &mut Output) -> Result<()> {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
     let Some(folder) = &args.out else {

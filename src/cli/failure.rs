@@ -6,10 +6,16 @@ use std::{
     process::ExitCode,
 };
 
-use clap::error::{ContextKind, ErrorKind};
+use clap::{
+    CommandFactory,
+    error::{ContextKind, ErrorKind},
+};
 use serde::Serialize;
 
-use super::output::{Output, write_json};
+use super::{
+    Cli,
+    output::{Output, write_json},
+};
 use crate::model::{Error, ErrorCode, Result, text};
 
 fn exit_code(code: ErrorCode) -> u8 {
@@ -87,7 +93,8 @@ pub(super) fn from_parser(complaint: &clap::Error, output: &mut Output) -> Resul
     });
     let hint: Vec<_> = hints.chain(["see --help".to_owned()]).collect();
     // To Claude Code, a hook's exit code 2 means that the agent must not stop.
-    let is_hook = std::env::args_os().any(|arg| arg == "hook");
+    let named = Cli::command().ignore_errors(true).try_get_matches();
+    let is_hook = named.is_ok_and(|matches| matches.subcommand_name() == Some("hook"));
     let code = if is_hook { ErrorCode::Invalid } else { ErrorCode::Usage };
     Err(Error::new(code, message.trim_start_matches("error: "), hint.join("; ")))
 }

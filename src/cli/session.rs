@@ -11,6 +11,21 @@ use crate::{
     workspace::{Choices, Existing, Setup, Workspace, write_whole},
 };
 
+/// What every command starts from.
+pub(super) struct Call<'a> {
+    pub choices: Choices,
+    pub output: &'a mut Output,
+}
+
+impl Call<'_> {
+    pub fn on_board(self, work: impl FnOnce(&mut Session) -> Result<()>) -> Result<()> {
+        let mut session = Session::start(self.choices, self.output)?;
+        let outcome = work(&mut session);
+        session.push_branches();
+        outcome
+    }
+}
+
 pub(super) struct Session<'a> {
     pub workspace: Workspace,
     pub caller: Caller,

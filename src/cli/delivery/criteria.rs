@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum CriteriaCommand {
+pub enum CriteriaCommand {
     /// List a task's criteria: the checkboxes of its description, or else the items of its lists
     List {
         #[arg(value_name = "REF")]
@@ -50,7 +50,7 @@ pub(in crate::cli) enum CriteriaCommand {
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct Numbered {
+pub struct Numbered {
     #[arg(value_name = "REF")]
     task: TaskRef,
     #[arg(value_name = "N", required = true, value_delimiter = ',')]

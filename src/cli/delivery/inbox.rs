@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Args)]
-pub(in crate::cli) struct InboxArgs {
+pub struct InboxArgs {
     /// How long a task in Doing may lie untouched
     #[arg(long, default_value = "1d", value_name = "LENGTH")]
     stale_after: TimeSpan,
@@ -22,7 +22,7 @@ pub(in crate::cli) struct InboxArgs {
     limit: i64,
 }
 
-pub(in crate::cli) fn run(args: InboxArgs, session: &mut Session) -> Result<()> {
+pub(super) fn run(args: InboxArgs, session: &mut Session) -> Result<()> {
     session.show(
         ShowInbox { stale_after: args.stale_after, limit: input::limit(args.limit) },
         |inbox, canvas| {

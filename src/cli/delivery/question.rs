@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum QuestionCommand {
+pub enum QuestionCommand {
     /// Ask a person; the task is not ready until they answer
     #[command(
         after_help = "Example:\n  backlog question ask --task TASK-4 \"Which currency?\" --option EUR --option GBP"

@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum ReceiptCommand {
+pub enum ReceiptCommand {
     /// Record a verdict on a task, criterion by criterion
     #[command(after_help = r#"Examples:
   backlog receipt add --task 4 --role qa --result pass --summary "All work" --pass 1,2 --attach 2:shot.png
@@ -39,7 +39,7 @@ The file holds the same as JSON, and flags add to it:
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct AddArgs {
+pub struct AddArgs {
     /// The task
     #[arg(long, value_name = "REF")]
     task: Option<TaskRef>,

@@ -18,7 +18,7 @@ use crate::{
 #[command(after_help = "Examples:
   backlog report TASK-4
   backlog report --since 7d --out week.html")]
-pub(in crate::cli) struct ReportArgs {
+pub struct ReportArgs {
     /// One task; without it, the work of a period
     #[arg(value_name = "REF", conflicts_with = "since")]
     task: Option<TaskRef>,
@@ -33,7 +33,7 @@ pub(in crate::cli) struct ReportArgs {
     out: Option<PathBuf>,
 }
 
-pub(in crate::cli) fn run(args: ReportArgs, session: &mut Session) -> Result<()> {
+pub(super) fn run(args: ReportArgs, session: &mut Session) -> Result<()> {
     let period = ReportSubject::Since(args.since.unwrap_or(Since::Last(TimeSpan::days(7))));
     let work = session.read(MakeReport { subject: args.task.map_or(period, ReportSubject::Task) })?;
     let path = args.out.filter(|path| path.as_os_str() != "-");

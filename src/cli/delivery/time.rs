@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum TimeCommand {
+pub enum TimeCommand {
     /// Record time spent on a task
     #[command(after_help = "Example:\n  backlog time log --task TASK-4 1h30m")]
     Log {

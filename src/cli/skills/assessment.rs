@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum AssessmentCommand {
+pub enum AssessmentCommand {
     /// Record how following a skill went
     #[command(
         after_help = "Example:\n  backlog assessment add --skill task-cycle --task TASK-4 --goal partial --reason \"No browser here\" --follow-up \"Add Playwright to CI\""
@@ -63,7 +63,7 @@ pub(in crate::cli) enum AssessmentCommand {
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct Which {
+pub struct Which {
     /// Only this skill
     #[arg(long, value_name = "NAME")]
     skill: Option<SkillName>,

@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum GoalCommand {
+pub enum GoalCommand {
     /// Check a plan, and make its project, docs and tasks in one step
     #[command(after_help = r#"The plan is JSON or YAML, with 3 to 7 checkpoints:
   {"slug": "fast-search", "title": "Search answers at once", "brief": "What is wanted, and why",
@@ -65,7 +65,7 @@ pub(in crate::cli) enum GoalCommand {
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct Slug {
+pub struct Slug {
     slug: String,
 }
 

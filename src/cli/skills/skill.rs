@@ -20,7 +20,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum SkillCommand {
+pub enum SkillCommand {
     /// List the built-in skills
     List,
     /// Print a built-in skill, or one of its references
@@ -46,7 +46,7 @@ pub(in crate::cli) enum SkillCommand {
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct InstallArgs {
+pub struct InstallArgs {
     /// Replace files that differ from ours
     #[arg(long)]
     force: bool,
@@ -131,7 +131,7 @@ fn lint(linted: Linted, output: &mut Output) -> Result<()> {
     })
 }
 
-pub(in crate::cli) fn install(args: &InstallArgs, output: &mut Output) -> Result<()> {
+pub(super) fn install(args: &InstallArgs, output: &mut Output) -> Result<()> {
     let named = input::names(&args.skill);
     let order = Installation {
         skills: if named.is_empty() {

@@ -12,7 +12,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum HookCommand {
+pub enum HookCommand {
     /// Claude Code's Stop hook: send the agent back to its prompt until it makes a promise
     Stop,
     /// Claude Code's SessionStart hook: print the task's context

@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum ProgressCommand {
+pub enum ProgressCommand {
     /// Save a checkpoint: what is done, and what comes next
     #[command(
         after_help = "Example:\n  backlog progress save --task TASK-4 --next \"Add the expiry test\" \"Fixed session.rs; tests pass\""

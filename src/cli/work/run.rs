@@ -18,7 +18,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(in crate::cli) enum RunCommand {
+pub enum RunCommand {
     /// List runs, newest first, and the runners
     List {
         /// Only this task's
@@ -43,7 +43,7 @@ pub(in crate::cli) enum RunCommand {
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct Named {
+pub struct Named {
     /// A run's id, or a task for its latest run
     #[arg(value_name = "RUN")]
     run: TaskRef,

@@ -25,7 +25,7 @@ Examples:
   backlog runner --drain --agent codex
   backlog runner --drain -- ./my-agent --task {task} {prompt}"
 )]
-pub(in crate::cli) struct RunnerArgs {
+pub struct RunnerArgs {
     /// Exit when nothing is ready or running
     #[arg(long)]
     drain: bool,
@@ -73,7 +73,7 @@ fn dollars(text: &str) -> Result<f64> {
     })
 }
 
-pub(in crate::cli) fn run(args: RunnerArgs, session: &mut Session) -> Result<()> {
+pub(super) fn run(args: RunnerArgs, session: &mut Session) -> Result<()> {
     if args.assignee.trim().is_empty() {
         return Err(Error::usage("--assignee names no one", "give a name, or pass --any"));
     }

@@ -22,14 +22,14 @@ use crate::{
 };
 
 #[derive(Args)]
-pub(in crate::cli) struct StatusArgs {
+pub struct StatusArgs {
     /// How many tasks of each column to list; 0 lists all
     #[arg(long, default_value = "20", allow_negative_numbers = true, value_name = "N")]
     limit: i64,
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct ReadArgs {
+pub struct ReadArgs {
     #[arg(value_name = "REF")]
     task: TaskRef,
 }
@@ -71,7 +71,7 @@ struct Overview {
     runners: Vec<Runner>,
 }
 
-pub(in crate::cli) fn status(args: &StatusArgs, session: &mut Session) -> Result<()> {
+pub(super) fn status(args: &StatusArgs, session: &mut Session) -> Result<()> {
     session.close_dead_runs();
     let mut status = session.read(ShowStatus { limit: input::limit(args.limit) })?;
     if let Some(next) = &mut status.next {
@@ -148,7 +148,7 @@ fn overview_text(overview: &Overview, canvas: Canvas) -> Vec<Line> {
     blocks(canvas, [tasks, foot], "")
 }
 
-pub(in crate::cli) fn read(args: &ReadArgs, session: &mut Session) -> Result<()> {
+pub(super) fn read(args: &ReadArgs, session: &mut Session) -> Result<()> {
     let inner = session.read(ReadTask { task: args.task })?;
     let worktree =
         Locator { home: &session.workspace.home, checkouts: BTreeMap::new() }.worktree(&inner.branches);

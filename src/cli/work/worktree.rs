@@ -23,7 +23,7 @@ use crate::{
 };
 
 #[derive(Args)]
-pub(in crate::cli) struct PromptArgs {
+pub struct PromptArgs {
     #[arg(value_name = "REF")]
     task: TaskRef,
     /// Whose start command to print: claude, codex, opencode or cursor
@@ -38,7 +38,7 @@ pub(in crate::cli) struct PromptArgs {
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct LaunchArgs {
+pub struct LaunchArgs {
     #[command(flatten)]
     prompt: PromptArgs,
     /// Make the same branch in this project's repository too
@@ -47,7 +47,7 @@ pub(in crate::cli) struct LaunchArgs {
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct ReviewArgs {
+pub struct ReviewArgs {
     #[command(flatten)]
     prompt: PromptArgs,
     /// A few plain sentences for the tester: what was wrong, and what is better now
@@ -58,7 +58,7 @@ pub(in crate::cli) struct ReviewArgs {
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct CompleteArgs {
+pub struct CompleteArgs {
     #[arg(value_name = "REF")]
     task: TaskRef,
     /// First rebase its branch, and fast-forward the base to it; a conflict changes nothing
@@ -72,7 +72,7 @@ pub(in crate::cli) struct CompleteArgs {
 }
 
 #[derive(Args)]
-pub(in crate::cli) struct PruneArgs {
+pub struct PruneArgs {
     /// Only this task's; it is then an error if the worktree has to stay
     #[arg(value_name = "REF")]
     task: Option<TaskRef>,
@@ -126,13 +126,13 @@ impl PromptArgs {
     }
 }
 
-pub(in crate::cli) fn launch(args: &LaunchArgs, place: Place, session: &mut Session) -> Result<()> {
+pub(super) fn launch(args: &LaunchArgs, place: Place, session: &mut Session) -> Result<()> {
     args.prompt.carry_out(session, matches!(place, Place::PresentCheckout), |handle, caller, order| {
         agents::launch(handle, caller, order, place, &input::names(&args.also))
     })
 }
 
-pub(in crate::cli) fn review(args: ReviewArgs, session: &mut Session) -> Result<()> {
+pub(super) fn review(args: ReviewArgs, session: &mut Session) -> Result<()> {
     let summary = args.file.or(args.summary)?;
     args.prompt
         .carry_out(session, false, |handle, caller, order| agents::review(handle, caller, order, summary))
@@ -178,7 +178,7 @@ fn launched_text(launched: &Launched, starts_another: bool, canvas: Canvas) -> V
     lines
 }
 
-pub(in crate::cli) fn complete(args: CompleteArgs, session: &mut Session) -> Result<()> {
+pub(super) fn complete(args: CompleteArgs, session: &mut Session) -> Result<()> {
     let closing = Complete {
         task: args.task,
         note: args.file.or(args.note)?.unwrap_or_default(),
@@ -202,7 +202,7 @@ pub(in crate::cli) fn complete(args: CompleteArgs, session: &mut Session) -> Res
     })
 }
 
-pub(in crate::cli) fn prune(args: &PruneArgs, session: &mut Session) -> Result<()> {
+pub(super) fn prune(args: &PruneArgs, session: &mut Session) -> Result<()> {
     let finished = session.read(ListFinished { task: args.task })?.tasks;
     if let Some(task) = args.task.filter(|_| finished.is_empty()) {
         let assignment = session.read(GetAssignment { task })?;

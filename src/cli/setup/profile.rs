@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use serde::Serialize;
 
-use super::{
-    Output,
-    table::{cell, table},
-};
 use crate::{
+    cli::{
+        Output,
+        table::{cell, table},
+    },
     model::{Error, Result, text::quote},
     render::{Line, task::Canvas},
     workspace::{Home, Location, check_profile_name, edit_config},
@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum ProfileCommand {
+pub enum ProfileCommand {
     /// Give a workspace's folder a name
     Add {
         name: String,
@@ -42,7 +42,7 @@ pub(super) enum ProfileCommand {
 }
 
 #[derive(Args)]
-pub(super) struct Named {
+pub struct Named {
     name: String,
 }
 

@@ -2,15 +2,15 @@
 
 use clap::{Args, Subcommand};
 
-use super::{Session, input, task::print};
 use crate::{
+    cli::{Session, input, task::print},
     model::{Error, Result, TaskRef},
     ops::dependency::{AddDependencies, RemoveDependencies},
 };
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum DepCommand {
+pub enum DepCommand {
     /// Make a task wait until others are done or archived
     #[command(after_help = "Example:\n  backlog dep add TASK-5 --needs TASK-3,TASK-4")]
     Add(DepArgs),
@@ -19,7 +19,7 @@ pub(super) enum DepCommand {
 }
 
 #[derive(Args)]
-pub(super) struct DepArgs {
+pub struct DepArgs {
     /// The task that waits
     #[arg(value_name = "REF")]
     task: TaskRef,

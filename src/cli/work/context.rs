@@ -2,8 +2,8 @@
 
 use clap::Args;
 
-use super::Session;
 use crate::{
+    cli::Session,
     model::{Result, TaskRef},
     ops::context::{GetContext, USUAL_BUDGET},
 };
@@ -12,7 +12,7 @@ use crate::{
 #[command(after_help = "Examples:
   backlog context TASK-4                  Markdown, to start work on a task
   backlog context --budget 4000 --json    the project's memory, docs and open work")]
-pub(super) struct ContextArgs {
+pub struct ContextArgs {
     /// The task; without one, the project
     #[arg(value_name = "REF")]
     task: Option<TaskRef>,

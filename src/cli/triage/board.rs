@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal};
 
 use clap::Args;
 
-use super::{Output, Session, input, table::blocks, task::print};
 use crate::{
+    cli::{Output, Session, input, table::blocks, task::print},
     model::{Card, Error, Result},
     ops::{
         board::{Board, ShowBoard},
@@ -20,7 +20,7 @@ use crate::{
 const USUAL_LIMIT: i64 = 20;
 
 #[derive(Args)]
-pub(super) struct BoardArgs {
+pub struct BoardArgs {
     /// How many tasks of each column to print; 0 prints all
     #[arg(long, default_value_t = USUAL_LIMIT, allow_negative_numbers = true, value_name = "N")]
     limit: i64,
@@ -45,7 +45,7 @@ pub(super) fn run(args: &BoardArgs, session: &mut Session) -> Result<()> {
     open(session, false)
 }
 
-pub(super) fn walk(session: &mut Session) -> Result<()> {
+pub fn walk(session: &mut Session) -> Result<()> {
     if !is_interactive(session) {
         return Err(Error::usage(
             "the walk needs a terminal",

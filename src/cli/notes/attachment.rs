@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::{
-    Session,
-    table::{cell, table},
-};
 use crate::{
+    cli::{
+        Session,
+        table::{cell, table},
+    },
     model::{Attachment, AttachmentOwner, Error, Id, Result, TaskRef, text},
     ops::attachment::{DeleteAttachment, FetchAttachment, ListAttachments, ShowAttachment},
     workspace::{Existing, attach_file, safe_file_name, save_attachment},
@@ -16,7 +16,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum AttachmentCommand {
+pub enum AttachmentCommand {
     /// Attach a file to a task or a doc
     #[command(after_help = "Example:\n  backlog attachment add screenshot.png --task TASK-4")]
     Add {
@@ -43,7 +43,7 @@ pub(super) enum AttachmentCommand {
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]
-pub(super) struct OwnerArgs {
+pub struct OwnerArgs {
     /// The task that it belongs to
     #[arg(long, value_name = "REF")]
     task: Option<TaskRef>,

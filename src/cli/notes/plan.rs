@@ -2,12 +2,12 @@
 
 use clap::Subcommand;
 
-use super::{
-    Session,
-    input::Content,
-    table::{blocks, cell, entry, table},
-};
 use crate::{
+    cli::{
+        Session,
+        input::Content,
+        table::{blocks, cell, entry, table},
+    },
     model::{DocumentKind, Id, Plan, Result, TaskRef, Version, import::Draft},
     ops::plan::{AddPlan, DeleteDocument, History, ListPlans, ShowHistory, ShowPlan, UpdatePlan},
     render::{Line, task::Canvas},
@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum PlanCommand {
+pub enum PlanCommand {
     /// Add a plan to a task
     #[command(
         after_help = "Example:\n  backlog plan add --task TASK-4 --title \"Fix the timeout\" --from-file plan.md"

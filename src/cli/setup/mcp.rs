@@ -2,16 +2,16 @@
 
 use clap::Subcommand;
 
-use super::Output;
 use crate::{
     agents::skills::{McpClient, registration},
+    cli::Output,
     model::Result,
     render::plain,
     workspace::{Choices, Home, Workspace},
 };
 
 #[derive(Subcommand)]
-pub(super) enum McpCommand {
+pub enum McpCommand {
     /// Serve over standard input and output; without --as, the actor is ai: and the client's name
     #[command(after_help = "Example:\n  claude mcp add backlog -- backlog mcp serve")]
     Serve,

@@ -2,11 +2,11 @@
 
 use clap::{Args, Subcommand};
 
-use super::{
-    Session,
-    table::{cell, table},
-};
 use crate::{
+    cli::{
+        Session,
+        table::{cell, table},
+    },
     model::{Label, Result, Task, TaskRef, text::quote},
     ops::{
         label::{CreateLabel, ListLabels},
@@ -16,7 +16,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum LabelCommand {
+pub enum LabelCommand {
     /// Make a label; one that exists is left as it is
     Create {
         name: String,
@@ -33,7 +33,7 @@ pub(super) enum LabelCommand {
 }
 
 #[derive(Args)]
-pub(super) struct OnTask {
+pub struct OnTask {
     name: String,
     /// The task
     #[arg(long, value_name = "REF")]

@@ -4,11 +4,11 @@ use std::num::NonZeroU32;
 
 use clap::{Args, Subcommand};
 
-use super::{
-    Session,
-    table::{cell, table},
-};
 use crate::{
+    cli::{
+        Session,
+        table::{cell, table},
+    },
     model::{Alias, CloseBy, Entity, Error, Project, Result, Status},
     ops::{
         Outcome,
@@ -24,7 +24,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum ProjectCommand {
+pub enum ProjectCommand {
     /// Add a project
     #[command(after_help = "Example:\n  backlog project add \"Orchard API\" --alias api --repo-path .")]
     Add {
@@ -83,17 +83,17 @@ pub(super) enum ProjectCommand {
 }
 
 #[derive(Args)]
-pub(super) struct Named {
+pub struct Named {
     alias: String,
 }
 
 #[derive(Args)]
-pub(super) struct Settings {
+pub struct Settings {
     /// What the project is
     #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
     description: Option<String>,
     #[command(flatten)]
-    file: super::input::FromFile,
+    file: crate::cli::input::FromFile,
     /// Its repository; commands run inside it, or in any of its worktrees, go to this project
     #[arg(long, value_name = "PATH")]
     repo_path: Option<String>,

@@ -5,15 +5,15 @@ use std::{io, path::PathBuf};
 use clap::{Args, Subcommand};
 use serde::Serialize;
 
-use super::Output;
 use crate::{
+    cli::Output,
     model::{Actor, Error, Result, text::is_control},
     ops::wire::{self, Access, Hello},
     workspace::{Choices, Setup, Workspace, read_text},
 };
 
 #[derive(Args)]
-pub(super) struct ServeArgs {
+pub struct ServeArgs {
     /// Speak on standard input and output
     #[arg(long, required = true)]
     stdio: bool,
@@ -47,7 +47,7 @@ pub(super) fn serve(args: &ServeArgs, choices: Choices) -> Result<()> {
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum TeamCommand {
+pub enum TeamCommand {
     /// Print a line for authorized_keys that lets a key use this board, as --as, and do nothing else
     #[command(after_help = "Example, on the machine that has the board:
   backlog team key sam.pub --as human:sam >> ~/.ssh/authorized_keys")]

@@ -2,19 +2,19 @@
 
 use clap::Subcommand;
 
-use super::{
-    Session,
-    input::Body,
-    table::{blocks, entry},
-};
 use crate::{
+    cli::{
+        Session,
+        input::Body,
+        table::{blocks, entry},
+    },
     model::{Id, Result, Role, TaskRef},
     ops::comment::{AddComment, DeleteComment, ListComments},
 };
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum CommentCommand {
+pub enum CommentCommand {
     /// Comment on a task
     #[command(after_help = "Examples:
   backlog comment add --task TASK-4 --role dev \"Fixed, with a test\"

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use serde::Serialize;
 
-use super::{Session, import, input, report};
 use crate::{
+    cli::{Session, input, insight, transfer::import},
     model::{Actor, Caller, Error, ErrorCode, Result, TimeSpan, Timestamp, text::count},
     ops::{
         Backups, GoDatabase, IfMissing, LocalBoard, doctor::Check, import::ImportReport, insight::Diagnose,
@@ -19,7 +19,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum DoctorCommand {
+pub enum DoctorCommand {
     /// Check the database; exits with 1 if anything is wrong
     Check,
     /// Copy the database, safely, while it is in use
@@ -145,7 +145,7 @@ impl DoctorCommand {
             }
             Self::Project { stale_after, limit } => session.show(
                 Diagnose { stale_after, limit: input::limit(limit), limit_each: None },
-                report::diagnosis,
+                insight::diagnosis,
             ),
             Self::Purge => {
                 let (handle, caller) = session.handle()?;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use super::Output;
 use crate::{
+    cli::Output,
     model::{Actor, ErrorCode, Priority, Result, Status, TaskType},
     workspace::{
         Choices, DATABASE_FILE, DEFAULT_PROFILE, Home, Location, Setup, Workspace, check_profile_name,
@@ -18,7 +18,7 @@ use crate::{
 #[command(after_help = "Examples:
   backlog init                                  the default workspace, in ~/.backlog/default
   backlog init --profile work --path ~/boards   a second one, under a name")]
-pub(super) struct InitArgs {
+pub struct InitArgs {
     /// The workspace's folder [default: ~/.backlog/PROFILE]
     #[arg(long, value_name = "FOLDER")]
     path: Option<PathBuf>,

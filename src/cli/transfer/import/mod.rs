@@ -7,10 +7,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-pub(super) use summary::text;
+pub(in crate::cli) use summary::text;
 
-use super::Session;
 use crate::{
+    cli::Session,
     model::{Error, Result, import::Record, limits, origin::Aspect, text::quote},
     ops::import::{Import, ImportReport, Target},
     transfer::{
@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[derive(Args)]
-pub(super) struct Input {
+pub struct Input {
     /// What to import; - is standard input
     path: PathBuf,
     /// Say what would happen, and change nothing
@@ -30,7 +30,7 @@ pub(super) struct Input {
 }
 
 #[derive(Args)]
-pub(super) struct ImportArgs {
+pub struct ImportArgs {
     #[command(flatten)]
     input: Input,
     /// What it is, if it is not recognised: database, jsonl, backlog-md, tasks, beads, github, jira, linear or csv

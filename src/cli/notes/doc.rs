@@ -2,13 +2,13 @@
 
 use clap::Subcommand;
 
-use super::{
-    Session,
-    input::Content,
-    plan,
-    table::{cell, table},
-};
+use super::plan;
 use crate::{
+    cli::{
+        Session,
+        input::Content,
+        table::{cell, table},
+    },
     model::{Doc, DocumentKind, Error, Id, Result},
     ops::{
         doc::{AddDoc, AppendDoc, ListDocs, ShowDoc, UpdateDoc},
@@ -18,7 +18,7 @@ use crate::{
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum DocCommand {
+pub enum DocCommand {
     /// Add a doc to the project
     #[command(after_help = "Example:\n  backlog doc add --title Runbook --from-file runbook.md")]
     Add {

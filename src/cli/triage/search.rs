@@ -2,8 +2,8 @@
 
 use clap::Args;
 
-use super::{Session, input, table::page_note};
 use crate::{
+    cli::{Session, input, table::page_note},
     model::{
         Result,
         search::{SearchQuery, Searched},
@@ -18,7 +18,7 @@ use crate::{
 Examples:
   backlog search login timeout
   backlog search '\"idle session\"' OR 'cook*' --kind comment")]
-pub(super) struct SearchArgs {
+pub struct SearchArgs {
     /// What to look for
     #[arg(required = true)]
     text: Vec<String>,

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Session;
 use crate::{
+    cli::Session,
     model::{Result, text::count},
     transfer::export::{self, Format},
 };
@@ -14,7 +14,7 @@ use crate::{
 #[command(after_help = "Examples:
   backlog export --format csv --out tasks.csv
   backlog export --format jsonl > board.jsonl")]
-pub(super) struct ExportArgs {
+pub struct ExportArgs {
     /// json, csv or md for the unarchived tasks; jsonl for everything, in a form that imports again
     #[arg(long, default_value = "json")]
     format: Format,

@@ -2,19 +2,19 @@
 
 use clap::Subcommand;
 
-use super::{
-    Session,
-    input::Body,
-    table::{blocks, entry},
-};
 use crate::{
+    cli::{
+        Session,
+        input::Body,
+        table::{blocks, entry},
+    },
     model::{Error, Id, Memory, Result, Tags},
     ops::memory::{AddMemory, AppendMemory, DeleteMemory, ListMemory, SetMemory, UpdateMemory},
 };
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub(super) enum MemoryCommand {
+pub enum MemoryCommand {
     /// Remember something for the project
     #[command(after_help = "Example:\n  backlog memory add \"Keys live in the vault.\" --tag arch,decisions")]
     Add {

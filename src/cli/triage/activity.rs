@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 
-use super::{Session, input, output::write_json, report};
 use crate::{
+    cli::{Session, input, insight, output::write_json},
     model::{Id, Result, TaskRef, TimeSpan},
     ops::{
         activity::ListEvents,
@@ -17,7 +17,7 @@ use crate::{
 #[command(after_help = "Examples:
   backlog activity --actor-kind ai --limit 20
   backlog activity --follow --after 01JD0000000000000000000000")]
-pub(super) struct ActivityArgs {
+pub struct ActivityArgs {
     #[command(subcommand)]
     command: Option<ActivityCommand>,
     /// Only events on a project, task, plan, doc, comment, label, memory or attachment
@@ -62,7 +62,7 @@ enum ActivityCommand {
 
 pub(super) fn run(args: ActivityArgs, session: &mut Session) -> Result<()> {
     if let Some(ActivityCommand::Analyze { since, stale_after, limit }) = args.command {
-        return session.show(Analyze { since, stale_after, limit: input::limit(limit) }, report::analysis);
+        return session.show(Analyze { since, stale_after, limit: input::limit(limit) }, insight::analysis);
     }
     let request = ListEvents {
         task: args.task,
@@ -72,7 +72,7 @@ pub(super) fn run(args: ActivityArgs, session: &mut Session) -> Result<()> {
         after: args.after,
         limit: input::limit(args.limit),
     };
-    if args.follow { follow(request, session) } else { session.show(request, report::events) }
+    if args.follow { follow(request, session) } else { session.show(request, insight::events) }
 }
 
 fn follow(mut request: ListEvents, session: &mut Session) -> Result<()> {
