@@ -7,6 +7,7 @@
 pub mod agents;
 pub mod cli;
 pub mod demo;
+mod folder;
 pub mod mcp;
 pub mod model;
 pub mod ops;

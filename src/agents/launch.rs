@@ -293,7 +293,7 @@ pub fn review(
     } else {
         handle.write(caller, MoveTasks::one(order.task, Status::Review))?;
     }
-    let task = handle.read(caller, ShowTask { task: order.task, with_plans: false, with_comments: false })?;
+    let task = handle.read(caller, ShowTask::bare(order.task))?;
     let claim = format!("review-{}", ulid::Ulid::generate());
     let posting = Posting {
         workspace,

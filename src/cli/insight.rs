@@ -1,8 +1,9 @@
 //! The event log and the project reports as text.
 
-use super::table::{blocks, cell, table};
+use super::table::{blocks, cell, cut_note, table};
 use crate::{
     model::{Status, text::count},
+    ops::task::Page,
     ops::{
         activity::Events,
         insight::{Analysis, Diagnosis, Finding, TaskNote},
@@ -129,14 +130,8 @@ pub(super) fn diagnosis(report: &Diagnosis, canvas: Canvas) -> Vec<Line> {
             .map(|first| canvas.finding_heading(first, report.counts.get(&first.code).copied().unwrap_or(0)));
         heading.into_iter().chain(findings.iter().map(|finding| canvas.finding(finding))).collect()
     };
-    let rest = report.truncated.then(|| {
-        vec![
-            canvas
-                .theme
-                .muted(format!("{} of {}; pass --limit 0 for all", report.issue_count, report.total_detected))
-                .into(),
-        ]
-    });
+    let rest = cut_note(&Page { count: report.issue_count, total: report.total_detected }, canvas)
+        .map(|note| vec![note]);
     blocks(
         canvas,
         report.issues.chunk_by(|a, b| a.code == b.code).map(group).chain(rest),

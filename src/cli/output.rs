@@ -12,12 +12,9 @@ use serde::Serialize;
 use crate::{
     model::{Error, Result, text},
     ops::system_time,
-    render::{Line, Theme, Tone, plain, task::Canvas},
+    render::{Line, Theme, Tone, UNLIMITED, plain, task::Canvas},
     workspace::{Config, OutputFormat},
 };
-
-/// The width of a pipe: nothing is wrapped or cut.
-pub(super) const UNLIMITED: usize = usize::MAX / 4;
 
 pub(super) struct Output {
     pub json: bool,
@@ -56,7 +53,13 @@ impl Output {
             .flatten()
             .map(|(columns, _)| columns.into());
         let width = columns.filter(|columns| *columns > 0).unwrap_or(UNLIMITED);
-        Canvas { theme: &self.theme, width, now: system_time(), formats_markdown: self.on_terminal }
+        Canvas {
+            theme: &self.theme,
+            width,
+            now: system_time(),
+            today: crate::workspace::today(),
+            formats_markdown: self.on_terminal,
+        }
     }
 
     pub fn show<T: Serialize>(

@@ -30,13 +30,13 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::writing(
             "plan_update",
             "Add a version to a plan.",
-            |board, PlanVersion { plan_id, title, body, change_note }| {
+            |board, PlanVersion { plan_id, title, body, change_note, if_version }| {
                 board.apply(UpdatePlan {
                     id: plan_id,
                     title,
                     body,
                     change_note: change_note.unwrap_or_default(),
-                    if_version: None,
+                    if_version,
                 })
             },
         ),
@@ -57,13 +57,13 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::writing(
             "doc_update",
             "Add a version to a doc.",
-            |board, DocVersion { id, body, title, change_note }| {
+            |board, DocVersion { id, body, title, change_note, if_version }| {
                 board.apply(UpdateDoc {
                     id,
                     title,
                     body: Some(body),
                     change_note: change_note.unwrap_or_default(),
-                    if_version: None,
+                    if_version,
                 })
             },
         ),
@@ -107,6 +107,8 @@ struct PlanVersion {
     title: Option<String>,
     body: String,
     change_note: Option<String>,
+    /// The version that you read; a newer one is a conflict
+    if_version: Option<u32>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -194,4 +196,6 @@ struct DocVersion {
     body: String,
     title: Option<String>,
     change_note: Option<String>,
+    /// The version that you read; a newer one is a conflict
+    if_version: Option<u32>,
 }

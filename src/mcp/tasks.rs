@@ -244,6 +244,11 @@ struct Update {
     assignee: Option<String>,
     due_date: Option<String>,
     project_path: Option<String>,
+    #[serde(rename = "type")]
+    kind: Option<TaskType>,
+    parent: Option<TaskRef>,
+    source: Option<String>,
+    external_ref: Option<String>,
     add_labels: Option<Vec<String>>,
     remove_labels: Option<Vec<String>>,
     clear: Option<Vec<Optional>>,
@@ -257,17 +262,17 @@ fn update(board: &mut Board, task: Update) -> Result<String> {
     let changes = TaskChanges {
         title: task.title,
         description: text(Optional::Description, task.description),
-        kind: None,
+        kind: task.kind,
         status: task.status,
         priority: task.priority,
         assignee: text(Optional::Assignee, task.assignee),
         due_at: due(task.due_date)?
             .map(Clearable::Set)
             .or(clears(Optional::DueDate).then_some(Clearable::Clear)),
-        source: text(Optional::Source, None),
-        external_ref: text(Optional::ExternalRef, None),
+        source: text(Optional::Source, task.source),
+        external_ref: text(Optional::ExternalRef, task.external_ref),
         project_path: text(Optional::ProjectPath, task.project_path),
-        parent: clears(Optional::Parent).then_some(Clearable::Clear),
+        parent: task.parent.map(Clearable::Set).or(clears(Optional::Parent).then_some(Clearable::Clear)),
         add_labels: task.add_labels.unwrap_or_default(),
         remove_labels: task.remove_labels.unwrap_or_default(),
     };

@@ -45,8 +45,12 @@ impl Board {
     /// Starts a call.
     pub fn act_as(&mut self, actor: Actor) {
         self.setup = Setup::Never;
+        let unconfirmed = self.usual.unconfirmed && actor.kind == ActorKind::Human;
         self.caller = Caller {
-            unconfirmed: self.usual.unconfirmed && actor.kind == ActorKind::Human,
+            unconfirmed,
+            claim: (unconfirmed || actor.kind == ActorKind::Ai)
+                .then(|| self.workspace.claim_here())
+                .flatten(),
             actor,
             ..self.usual.clone()
         };

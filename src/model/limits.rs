@@ -5,7 +5,7 @@ use super::{Error, Result};
 const MIB: u64 = 1024 * 1024;
 
 /// For titles, and for names of any kind.
-pub const TITLE_CHARS: usize = 1_000;
+const TITLE_CHARS: usize = 1_000;
 pub const SUBTASK_DEPTH: usize = 32;
 
 #[derive(Debug, Clone, Copy)]

@@ -14,7 +14,7 @@ pub const ATTEMPTS: u32 = 3;
 /// A runner reports at least this often.
 pub const HEARTBEAT: Duration = Duration::from_secs(10);
 /// A runner that has not reported for this long is no longer shown as alive.
-pub const QUIET: Duration = Duration::from_secs(35);
+const QUIET: Duration = Duration::from_secs(35);
 /// An agent is ended on its own machine once its runner has not reached the board for this long.
 pub const FENCE: Duration = Duration::from_secs(180);
 /// Others may close a run that has been silent for this long. It is well past `FENCE`, so the agent is gone by then.

@@ -65,8 +65,6 @@ keywords! {
 pub struct Priority(u8);
 
 impl Priority {
-    pub const TOP: Self = Self(1);
-
     pub fn number(self) -> u8 {
         self.0
     }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The most events in one reply.
-pub const MOST_EVENTS: usize = 10_000;
+const MOST_EVENTS: usize = 10_000;
 
 /// The newest events, newest first; or with `after`, the ones that follow it, oldest first.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Query, Reader, delivery::ShowInbox, task::Selection};
 use crate::{
     model::{Actor, Card, Id, Project, Result, Runner, Status, Task, TaskNumber, TaskSort},
-    store::{EventRow, Lane, TaskFilter, TaskRow, Window},
+    store::{EventRow, Lane, TaskFilter, TaskRow, Window, tasks_in},
 };
 
 fn column_of(status: Status) -> Selection {
@@ -136,11 +136,7 @@ impl Query for ViewBoard {
             let focus = focus.as_ref().filter(|focus| focus.status == status);
             let (numbers, offset, total) =
                 read_stretch(reader, &filter, Window { offset, limit: self.limit }, focus)?;
-            let unfiltered = lanes
-                .iter()
-                .filter(|lane| lane.status == status && lane.lane != Lane::Archived)
-                .map(|lane| lane.size as usize)
-                .sum();
+            let unfiltered = tasks_in(&lanes, status, &[Lane::Active, Lane::Waiting]);
             let card = |number| {
                 let task: TaskRow = store.get(number)?;
                 let progress = (status != Status::Done).then(|| reader.progress(&task)).transpose()?;

@@ -118,6 +118,7 @@ pub const OPERATIONS: &[Operation] = &[
     command::<comment::DeleteComment>("comment_delete"),
     query::<comment::ListComments>("comment_list"),
     command::<work::Complete>("complete"),
+    command::<work::CheckMerge>("check_merge"),
     query::<context::GetContext>("context"),
     command::<delivery::AddCriterion>("criteria_add"),
     command::<delivery::CheckCriteria>("criteria_check"),

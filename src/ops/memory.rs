@@ -35,6 +35,11 @@ impl Reader<'_> {
     }
 }
 
+/// A key as it is stored, so that it is found however it is typed.
+pub(super) fn theme(key: &str) -> String {
+    key.trim().to_lowercase()
+}
+
 impl MemoryRecord {
     fn check(&self) -> Result<()> {
         self.key.iter().try_for_each(|key| limits::title("key", key))?;
@@ -50,7 +55,7 @@ impl Writer<'_> {
             id: self.new_id(),
             live: true,
             project,
-            theme: entry.key,
+            theme: entry.key.as_deref().map(theme),
             tags: entry.tags,
             actor: self.caller.actor.clone(),
             created_at: self.now,
@@ -136,7 +141,7 @@ impl Command for SetMemory {
 
     fn run(self, writer: &mut Writer) -> Result<Memory> {
         let project = writer.required_project()?;
-        let key = self.key.trim().to_lowercase();
+        let key = theme(&self.key);
         if let Some(old) = writer.store.memory_on_theme(project.key, &key)? {
             return UpdateMemory { id: old.id, body: Some(self.body), tags: self.tags, if_body: None }
                 .run(writer);

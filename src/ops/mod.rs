@@ -37,7 +37,7 @@ pub mod work;
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::core::{Reader, Writer};
-pub use crate::store::{Backups, GoDatabase, IfMissing, lock_folder};
+pub use crate::store::{Backups, GoDatabase, IfMissing};
 pub use handle::{Handle, LocalBoard, system_time};
 pub use outcome::Outcome;
 

@@ -17,7 +17,7 @@ impl Canvas<'_> {
     /// The text after `lead`, and under it what the latest receipt and the tester found wrong.
     pub fn criterion_after(&self, lead: &[Span<'static>], one: &Criterion) -> Vec<Line> {
         let indent = [plain(" ".repeat(lead.iter().map(Span::width).sum()))];
-        let words = super::markdown::render(&one.text, usize::MAX / 4, self.theme)
+        let words = super::markdown::render(&one.text, super::UNLIMITED, self.theme)
             .into_iter()
             .flat_map(|line| line.spans);
         let own = one.mark.iter().map(|mark| (mark.actor.name.as_str(), &mark.judgement.note));

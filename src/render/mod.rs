@@ -44,3 +44,6 @@ pub fn marked(text: &str, query: &SearchQuery, style: Style) -> Vec<Span<'static
     spans.push(span(&text[from..], style));
     spans
 }
+
+/// The width of a pipe: nothing is wrapped or cut.
+pub const UNLIMITED: usize = usize::MAX / 4;

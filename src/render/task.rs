@@ -17,6 +17,8 @@ pub struct Canvas<'a> {
     pub theme: &'a Theme,
     pub width: usize,
     pub now: Timestamp,
+    /// Where the reader is.
+    pub today: jiff::civil::Date,
     /// False for a pipe, whose reader is better served by the Markdown as it was written.
     pub formats_markdown: bool,
 }
@@ -102,8 +104,7 @@ impl Canvas<'_> {
             wrap(&joined(summary.into_iter().chain(archived).chain(labels), &plain("  ")), self.width);
 
         let set = |text: &str| (!text.is_empty()).then(|| plain(text));
-        let overdue =
-            task.completed_at.is_none() && task.due_at.is_some_and(|due| due.date() < self.now.date());
+        let overdue = task.completed_at.is_none() && task.due_at.is_some_and(|due| due.date() < self.today);
         let due = task.due_at.map(|due| {
             if overdue {
                 theme.span(Tone::Bad, format!("{} (overdue)", due.date()))

@@ -9,10 +9,12 @@ use std::{
 
 use super::{
     error::damaged,
-    lock_folder,
     open::{build_whole, connect_sparingly, copy_pages, folder_of},
 };
-use crate::model::{Error, Result};
+use crate::{
+    folder::{lock_folder, make_folder},
+    model::{Error, Result},
+};
 
 const INTERVAL: Duration = Duration::from_hours(24);
 /// So that a backup that keeps failing is not started by every command.
@@ -79,11 +81,8 @@ impl Backups {
                     || self.automatic().last().is_some_and(|newest| is_within(modified(newest), INTERVAL))
             }
         };
-        let mark = || {
-            super::open::make_folder(&self.folder)?;
-            File::open(&self.folder)?.set_modified(SystemTime::now())
-        };
-        !is_covered && mark().is_ok()
+        let mark = || File::open(&self.folder)?.set_modified(SystemTime::now());
+        !is_covered && make_folder(&self.folder).is_ok() && mark().is_ok()
     }
 
     /// Adds one, and keeps the newest `keep`. A damaged copy is refused, so that it never pushes out a sound one.

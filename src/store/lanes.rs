@@ -26,6 +26,12 @@ pub struct LaneSize {
     pub size: u32,
 }
 
+/// How many tasks have this status, in lanes of these kinds.
+pub fn tasks_in(lanes: &[LaneSize], status: Status, kinds: &[Lane]) -> usize {
+    let own = lanes.iter().filter(|lane| lane.status == status && kinds.contains(&lane.lane));
+    own.map(|lane| lane.size as usize).sum()
+}
+
 impl Store {
     /// Every lane that holds tasks, deleted ones aside.
     pub fn lanes(&self, project: Option<Key<ProjectRow>>) -> Result<Vec<LaneSize>> {

@@ -14,9 +14,9 @@ mod listing;
 mod log;
 mod notes;
 mod open;
-#[cfg(test)]
-mod plans;
 mod projects;
+#[cfg(test)]
+mod query_plans;
 mod record;
 mod rows;
 mod runs;
@@ -33,9 +33,9 @@ pub use columns::{Json, Key};
 pub use events::EventFilter;
 pub use go_tool::GoDatabase;
 pub use journal::{Change, OperationState};
-pub use lanes::{Lane, LaneSize};
+pub use lanes::{Lane, LaneSize, tasks_in};
 pub use listing::{Among, TaskFilter, Window};
-pub use open::{IfMissing, lock_folder};
+pub use open::IfMissing;
 pub use record::{Record, Table};
 pub use rows::*;
 pub use search::{Indexed, LAST_ROW};

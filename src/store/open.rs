@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io,
-    os::unix::fs::{DirBuilderExt, MetadataExt},
+    os::unix::fs::MetadataExt,
     path::Path,
     time::Duration,
 };
@@ -15,7 +15,10 @@ use rusqlite::{
 };
 
 use super::{Store, error::damaged, schema};
-use crate::model::{Error, ErrorCode, Result};
+use crate::{
+    folder::lock_folder,
+    model::{Error, ErrorCode, Result},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum IfMissing {
@@ -166,22 +169,6 @@ pub(super) fn wait_for_lock(tries: i32) -> bool {
 
 pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub(super) fn make_folder(folder: &Path) -> io::Result<()> {
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
-}
-
-/// Creates the folder, private to its owner, and holds it against other backlog processes
-/// for as long as the result lives.
-pub fn lock_folder(folder: &Path) -> Result<File> {
-    let lock = || {
-        make_folder(folder)?;
-        let handle = File::open(folder)?;
-        handle.lock().map(|()| handle)
-    };
-    lock()
-        .map_err(|cause: io::Error| Error::io(format_args!("set up the folder {}", folder.display()), &cause))
 }
 
 fn create(path: &Path) -> Result<()> {

@@ -35,9 +35,27 @@ pub(super) fn inline(written: &str) -> String {
     markdown(&format!("x {}", text::line(written))).split_off("x ".len())
 }
 
-/// A bare tag such as `<idle>` is left as typed.
+/// A bare tag such as `<idle>` is left as typed, unless a browser would run it, or hide or misread what follows it.
 fn is_harmless(tag: &str) -> bool {
-    const ACTIVE: [&str; 11] = [
+    const ACTIVE: &[&str] = &[
+        "title",
+        "template",
+        "xmp",
+        "noembed",
+        "noframes",
+        "noscript",
+        "select",
+        "listing",
+        "frameset",
+        "dialog",
+        "datalist",
+        "rp",
+        "video",
+        "audio",
+        "canvas",
+        "meter",
+        "progress",
+        "table",
         "script",
         "style",
         "iframe",

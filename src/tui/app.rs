@@ -30,7 +30,7 @@ pub struct App {
     size: Size,
     /// Input that came before what it was meant for was ready.
     typed_ahead: VecDeque<Event>,
-    /// The user has asked to quit, and writes are still under way.
+    /// The user has asked to quit, and writes or pushes are still under way.
     quitting: bool,
     /// The task that other testers were last told is open here, and when.
     visit: Option<(TaskNumber, Timestamp)>,
@@ -86,11 +86,28 @@ impl App {
                 break;
             }
         }
-        if self.quitting && self.cx.writes == 0 {
+        if self.quitting && self.cx.writes == 0 && self.cx.pushes == 0 {
             self.cx.effects.push(Effect::Quit);
         }
         self.keep_visit();
         std::mem::take(&mut self.cx.effects)
+    }
+
+    /// Asking again leaves without the pushes.
+    fn quit(&mut self) {
+        if std::mem::replace(&mut self.quitting, true) {
+            self.cx.pushes = 0;
+        } else if self.cx.pushes > 0 {
+            self.cx.say("Waiting for the push; quit again to leave now");
+        }
+    }
+
+    pub(super) fn pushed(&mut self, outcome: Result<()>) {
+        self.cx.pushes = self.cx.pushes.saturating_sub(1);
+        if let Err(error) = outcome {
+            self.quitting = false;
+            self.cx.fail(error);
+        }
     }
 
     fn keep_visit(&mut self) {
@@ -251,7 +268,7 @@ impl App {
         };
         match (flow, action) {
             (Flow::Close, _) | (Flow::Pass, Action::Back) => drop(self.screens.pop()),
-            (Flow::Pass, Action::Quit) => self.quitting = true,
+            (Flow::Pass, Action::Quit) => self.quit(),
             (Flow::Pass, _) if screens::act(self, action) == Flow::Pass => return triage::act(self, action),
             _ => return flow,
         }

@@ -74,6 +74,7 @@ pub(super) struct Context {
     pub notice: Option<Notice>,
     /// The link to a board on another machine is down.
     pub is_offline: bool,
+    pub pushes: usize,
     /// How many writes are under way, and since when.
     pub writes: usize,
     pub writing_since: Timestamp,
@@ -97,9 +98,11 @@ impl Context {
                     .map(|error| error.at(format_args!("[colors] {tone}"))),
             );
         }
+        let count = faults.len();
         let notice = faults
             .into_iter()
-            .reduce(|all, next| Error { message: format!("{}; {}", all.message, next.message), ..all });
+            .next()
+            .map(|first| if count > 1 { first.at(format_args!("1 of {count} mistakes")) } else { first });
         Self {
             drafts: Drafts::load(home.drafts_folder()),
             notice: notice.map(|fault| Notice::Failed(fault.at("config"))),
@@ -113,6 +116,7 @@ impl Context {
             visitor: format!("{}-{}", std::process::id(), now.0),
             is_offline: false,
             writes: 0,
+            pushes: 0,
             writing_since: now,
             epoch: 0,
             awaited: 0,
@@ -122,7 +126,13 @@ impl Context {
     }
 
     pub fn canvas(&self, width: u16) -> Canvas<'_> {
-        Canvas { theme: &self.theme, width: width.into(), now: self.now, formats_markdown: true }
+        Canvas {
+            theme: &self.theme,
+            width: width.into(),
+            now: self.now,
+            today: self.today(),
+            formats_markdown: true,
+        }
     }
 
     pub fn today(&self) -> Date {
@@ -225,9 +235,10 @@ impl Context {
 
     fn push(&mut self, push: Push) {
         let home = self.home.clone();
+        self.pushes += 1;
         self.effects.push(Effect::Compute(Box::new(move || {
-            let failure = push.send(&home).err();
-            Box::new(|app| failure.into_iter().for_each(|error| app.cx.fail(error)))
+            let outcome = push.send(&home);
+            Box::new(|app| app.pushed(outcome.map(drop)))
         })));
     }
 

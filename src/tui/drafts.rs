@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Effect;
 use crate::{
+    folder::lock_folder,
     model::Error,
-    ops::lock_folder,
     workspace::{Existing, write_whole},
 };
 
@@ -24,6 +24,8 @@ pub(super) struct Base {
     pub rev: Option<u32>,
     /// For what has no revision.
     pub text: Option<String>,
+    /// Labels are added and removed one by one, and never clash.
+    pub labels: Option<Vec<String>>,
 }
 
 pub(super) struct Drafts {

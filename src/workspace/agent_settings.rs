@@ -36,7 +36,7 @@ impl CommandLine {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct AgentSettings {
     #[serde(deserialize_with = "unless_unset")]
     pub preset: Option<Preset>,
@@ -54,7 +54,7 @@ pub struct AgentSettings {
 
 /// A limit of 0 is no limit.
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct RunnerSettings {
     pub jobs: Option<NonZeroUsize>,
     #[serde(deserialize_with = "unless_unset")]
@@ -70,7 +70,7 @@ pub struct RunnerSettings {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct ProjectSettings {
     /// The repository on this machine, if it is not where the board says.
     pub repo: Option<PathBuf>,

@@ -13,8 +13,8 @@ use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 use super::files::{Existing, read_text, write_text};
 use super::{AgentSettings, ProjectSettings, RunnerSettings};
 use crate::{
+    folder::lock_folder,
     model::{Actor, Error, Priority, Result, Status, TaskType, import::TaskFields, keywords},
-    ops::lock_folder,
 };
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -251,20 +251,22 @@ impl Workspace {
         self.choices.actor.clone().map(Ok).or_else(from_environment).transpose()
     }
 
+    /// The claim that an agent belongs to by working in the present checkout.
+    pub fn claim_here(&self) -> Option<String> {
+        Briefing::here()?.claim_on(&self.database)
+    }
+
     pub fn caller(&self) -> Result<Caller> {
         let actor = self.named_actor()?.or_else(|| self.config.defaults.actor.clone());
-        let actor =
-            actor.unwrap_or_else(|| Actor::human(variable("USER").unwrap_or_else(|| "user".to_owned())));
+        let login = || variable("USER").or_else(|| variable("LOGNAME")).unwrap_or_else(|| "user".to_owned());
+        let actor = actor.unwrap_or_else(|| Actor::human(login()));
         let in_agent_shell = AGENT_SHELL_MARKS.iter().any(|mark| variable(mark).is_some());
         let named = self.choices.project.clone().or_else(|| variable("BACKLOG_PROJECT"));
         let unconfirmed = in_agent_shell && actor.kind == ActorKind::Human && !self.choices.kind_is_named;
         Ok(Caller {
             unconfirmed,
             is_pinned: false,
-            claim: (unconfirmed || actor.kind == ActorKind::Ai)
-                .then(Briefing::here)
-                .flatten()
-                .and_then(|briefing| briefing.claim_on(&self.database)),
+            claim: (unconfirmed || actor.kind == ActorKind::Ai).then(|| self.claim_here()).flatten(),
             actor,
             run: variable("BACKLOG_RUN"),
             request_id: None,

@@ -8,8 +8,9 @@ use std::{
 
 use super::{Existing, Home, read_text, safe_file_name, save_attachment, variable};
 use crate::{
+    folder::make_folder,
     model::{Attachment, Caller, Error, ErrorCode, Result},
-    ops::{Handle, lock_folder},
+    ops::Handle,
 };
 
 /// How the child ended, or nothing if it is still running after `patience`.
@@ -66,7 +67,7 @@ pub fn open_attachment(handle: &mut Handle, caller: &Caller, file: &Attachment, 
     // One folder, emptied each time, so that copies do not pile up.
     let folder = home.opened_files_folder()?;
     std::fs::remove_dir_all(&folder).ok();
-    drop(lock_folder(&folder)?);
+    make_folder(&folder)?;
     let path = folder.join(name);
     save_attachment(handle, caller, file.id, &path, Existing::Replace)?;
     let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };

@@ -27,7 +27,11 @@ pub(super) fn current_place() -> Option<Place> {
                 .map(|root| Checkout { folder: root.join(within), root }),
         );
         // A submodule is also part of the repository around it.
-        if !common_dir.components().any(|part| part.as_os_str() == "modules") {
+        if !common_dir
+            .components()
+            .skip_while(|part| part.as_os_str() != ".git")
+            .any(|part| part.as_os_str() == "modules")
+        {
             break;
         }
     }

@@ -10,11 +10,9 @@ use std::{
 
 use super::{Address, Home, variable, wait_at_most};
 use crate::{
+    folder::make_folder,
     model::{Error, ErrorCode, Result, text},
-    ops::{
-        lock_folder,
-        wire::{Connection, Dial},
-    },
+    ops::wire::{Connection, Dial},
 };
 
 /// It never varies, so no remote shell can misread it. The board's path is sent afterwards, as data.
@@ -54,7 +52,7 @@ impl Ssh {
         // ssh adds to the name while it sets up, and the whole must fit a socket's 104 bytes.
         let folder = home.connections_folder().ok().filter(|folder| folder.as_os_str().len() <= 76);
         let socket = folder
-            .filter(|folder| lock_folder(folder).is_ok())
+            .filter(|folder| make_folder(folder).is_ok())
             .map(|folder| folder.join(format!("{name:08x}")));
         let may_prompt = io::stderr().is_terminal() && variable("BACKLOG_RUN").is_none();
         Ok(Self { program, address: address.clone(), socket, may_prompt })

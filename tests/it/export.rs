@@ -18,11 +18,11 @@ fn formulas_never_reach_a_spreadsheet() {
 fn markup_that_could_run_is_escaped_in_markdown() {
     let sandbox = Sandbox::new();
     sandbox.ok(
-        "task add '<img src=x onerror=go()>' -d 'A <idle> tag, `<script>` in code\n\n<script>go()</script>'",
+        "task add '<img src=x onerror=go()>' -d 'No <title>. A <idle> tag, `<script>` in code\n\n<script>go()</script>'",
     );
     let export = sandbox.ok("export --format md");
     assert!(
-        ["&lt;img src=x", "A <idle> tag, `<script>` in code", "&lt;script>go()&lt;/script>"]
+        ["&lt;img src=x", "&lt;title>", "A <idle> tag, `<script>` in code", "&lt;script>go()&lt;/script>"]
             .iter()
             .all(|part| export.contains(part)),
         "{export}"

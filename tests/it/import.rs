@@ -170,3 +170,13 @@ fn upgrade_converts_the_go_tools_database_in_place_after_a_backup() {
     assert_eq!(sandbox.json(&format!("import {backup} --dry-run"))["Tasks"], 2);
     assert!(sandbox.ok("doctor upgrade --db go.db").contains("already up to date"));
 }
+
+#[test]
+fn an_imported_memory_key_is_found_however_it_is_typed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("issues.jsonl", r#"{"_type":"memory","key":"Auth","value":"old"}"#);
+    sandbox.ok("import issues.jsonl --format beads");
+    sandbox.ok("memory set Auth new");
+    sandbox.ok("import issues.jsonl --format beads");
+    assert_eq!(each(&sandbox.json("memory list")["entries"], "body"), ["new"]);
+}

@@ -174,3 +174,17 @@ fn a_broken_line_is_answered_and_the_server_goes_on() {
     let outcomes: Vec<_> = replies.map(|reply| json!([reply["id"], reply["error"]["code"]])).collect();
     assert_eq!(json!(outcomes), json!([[null, -32700], [7, -32700], [8, -32600], [9, null]]));
 }
+
+#[test]
+fn every_field_can_be_set_and_a_stale_doc_is_refused() {
+    let sandbox = Sandbox::with_tasks(2);
+    let doc = sandbox.id("doc add --title Doc --content one");
+    let version = |body| ("doc_update", json!({ "id": doc, "body": body, "if_version": 1 }));
+    let fields = json!({ "id": 2, "type": "bug", "parent": 1, "source": "scan", "external_ref": "X-1" });
+    let results = call(&sandbox, "", &[("task_update", fields), version("two"), version("three")]);
+    assert_eq!(
+        ["type", "parent", "source", "external_ref"].map(|key| &results[0][key]),
+        ["bug", "TASK-1", "scan", "X-1"]
+    );
+    assert_eq!(results[2]["error"]["code"], "conflict");
+}

@@ -138,7 +138,7 @@ fn a_pinned_agent_neither_hides_nor_redirects_nor_ends_others_work() {
     let sandbox = Sandbox::with_tasks(2);
     sandbox.ok("task move 2 --status review");
     let (mut board, alice) = (handle(&sandbox.database(), None), Caller::new(Actor::ai("alice")));
-    let start = json!({ "task": "TASK-1", "rev": 1, "terms": {}, "runner": Id(1_u128.into()), "agent": "a", "skill": "task-cycle", "host": "h", "branches": [] });
+    let start = json!({ "task": "TASK-1", "rev": 1, "intake": {}, "runner": Id(1_u128.into()), "agent": "a", "skill": "task-cycle", "host": "h", "branches": [] });
     let run = board.write(&alice, serde_json::from_value::<StartRun>(start).unwrap()).unwrap().run.id;
     for line in ["project archive api", "project update api --repo-path /tmp", "run stop 1"] {
         sandbox.fails(&pinned(&sandbox, "--as ai:bot", line), 4, "");

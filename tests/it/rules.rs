@@ -164,3 +164,23 @@ fn an_agents_shell_does_not_undo_its_users_work_and_empty_flags_mean_none() {
     sandbox.fails("CLAUDECODE=1 undo", 4, "whose change");
     assert!(sandbox.ok("CLAUDECODE=1 undo --as human:tester").contains("Mine"));
 }
+
+#[test]
+fn an_unblock_does_not_let_an_agent_close_what_last_failed() {
+    let sandbox = Sandbox::with_tasks(1);
+    sandbox.ok("project update api --qa-rounds 1");
+    sandbox.ok("task update 1 -d '- Works'");
+    sandbox.ok("receipt add --task 1 --role qa --result fail --fail 1:broken --summary No --as ai:bot");
+    sandbox.ok("task unblock 1");
+    sandbox.fails("task move 1 --status done --as ai:bot", 4, "its last check failed");
+    sandbox.ok("receipt add --task 1 --role qa --result pass --pass 1 --summary Yes --as ai:bot");
+    sandbox.ok("task move 1 --status done --as ai:bot");
+}
+
+#[test]
+fn a_person_who_finishes_a_task_in_to_test_accepts_it() {
+    let sandbox = Sandbox::with_tasks(1);
+    sandbox.ok("task submit 1 --summary Works. --as ai:bot");
+    sandbox.ok("task finish 1 --summary Fine.");
+    assert_eq!(sandbox.json("receipt list --task 1")["receipts"][0]["summary"], "Fine.");
+}

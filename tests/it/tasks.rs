@@ -307,3 +307,31 @@ fn a_tree_shows_what_is_above_and_below_and_survives_losing_its_middle() {
     assert_eq!(sandbox.json("task add Inherits --parent 1")["project"]["alias"], "api");
     sandbox.fails("task add Stray --parent 1 -p web", 1, "another project");
 }
+
+#[test]
+fn a_saved_filter_is_forgotten_only_when_that_is_asked_for() {
+    let sandbox = Sandbox::with_tasks(1);
+    sandbox.ok("task list is:ready --save mine");
+    for line in ["--status todo", "p1 --status todo", ""] {
+        sandbox.fails(&format!("task list {line} --save mine"), 1, "--save keeps a FILTER");
+    }
+    assert_eq!(sandbox.listed("saved:mine"), [1]);
+    sandbox.ok("task list --filter '' --save mine");
+    assert_ne!(sandbox.run("task list saved:mine").code, 0);
+}
+
+#[test]
+fn a_task_is_overdue_by_the_readers_calendar() {
+    let sandbox = Sandbox::with_tasks(1);
+    // At any hour, one of these two is on another day than UTC.
+    for zone in ["TZ=AAA+12", "TZ=AAA-13"] {
+        for (day, is_overdue) in [("today", false), ("yesterday", true)] {
+            sandbox.ok(&format!("{zone} task update 1 --due-date {day}"));
+            assert_eq!(
+                sandbox.ok(&format!("{zone} task show 1")).contains("overdue"),
+                is_overdue,
+                "{zone} {day}"
+            );
+        }
+    }
+}

@@ -11,7 +11,7 @@ use crate::{
     model::{Alias, Branch, Caller, Error, Result, Task},
     ops::{
         Handle,
-        work::{Complete, GetAssignment},
+        work::{CheckMerge, Complete, GetAssignment},
     },
     workspace::Home,
 };
@@ -59,7 +59,7 @@ pub fn complete(
     let worktrees = super::worktrees_of(home, &branches);
     let mut merged = Vec::new();
     if merge {
-        let task = handle.write(caller, Complete { dry_run: true, ..closing.clone() })?.number;
+        let task = handle.write(caller, CheckMerge(closing.clone()))?.number;
         if branches.is_empty() {
             return Err(Error::invalid(format!("{task} has no branch to merge"), "leave out --merge"));
         }

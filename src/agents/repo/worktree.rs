@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::{Git, Repository, checkout_of, folder_name};
 use crate::{
+    folder::make_folder,
     model::{Branch, Error, Result, keywords, text::quote},
     workspace::{Existing, checkout_holding, write_text},
 };
@@ -141,7 +142,7 @@ impl Repository {
             .map(|place| folder.join(place).join(folder_name(name)))
             .find(|path| !path.exists())
             .unwrap_or_default();
-        drop(crate::ops::lock_folder(&folder)?);
+        make_folder(&folder)?;
         let add = self.git(["worktree", "add", "--quiet"]).holding(&lock)?;
         match start {
             Some(start) => add.args(["--no-track", "-b", name]).args([path.as_os_str(), start.as_ref()]),

@@ -56,7 +56,7 @@ impl Runner<'_> {
                 self.report()?;
             }
             let search = FindWork {
-                terms: self.site.plan.terms.clone(),
+                intake: self.site.plan.intake.clone(),
                 skip: self.obstacles.holds.keys().copied().collect(),
                 skip_projects: self.obstacles.unusable.keys().cloned().collect(),
             };
@@ -122,14 +122,14 @@ impl Runner<'_> {
         let program = match plan.agent.program() {
             Ok(program) => program,
             Err(error) => {
-                self.pause_for(error.message, Some(HEARTBEAT));
+                self.pause_for(format!("{}; {}", error.message, error.hint), Some(HEARTBEAT));
                 return Ok(());
             }
         };
         let request = StartRun {
             task: offered.task.number,
             rev: offered.task.rev,
-            terms: plan.terms.clone(),
+            intake: plan.intake.clone(),
             runner: self.id,
             agent: plan.agent.name(),
             skill: plan.skill.clone(),
@@ -138,7 +138,14 @@ impl Runner<'_> {
         };
         let started = match self.handle.write(&self.caller, request) {
             // Another runner, or a person, was quicker.
-            Err(error) if matches!(error.code, ErrorCode::Conflict | ErrorCode::NotFound) => return Ok(()),
+            Err(error) if error.code == ErrorCode::Conflict => return Ok(()),
+            // That is about this task alone, which would otherwise be offered again at once.
+            Err(error)
+                if matches!(error.code, ErrorCode::NotFound | ErrorCode::Refused | ErrorCode::Invalid) =>
+            {
+                self.obstacles.holds.insert(offered.task.number, error.message);
+                return Ok(());
+            }
             started => started?,
         };
         let (run, task) = (started.run.id, started.run.task);

@@ -41,7 +41,7 @@ use crate::{
         Handle,
         comment::AddComment,
         project::ShowCurrentProject,
-        runs::{Beat, EndRun, Ended, Ending, Retire, ShowRun, ShowRunners, Terms},
+        runs::{Beat, EndRun, Ended, Ending, Intake, Retire, ShowRun, ShowRunners},
     },
     workspace::Workspace,
 };
@@ -49,7 +49,7 @@ use crate::{
 pub struct Plan {
     pub agent: Agent,
     pub skill: SkillName,
-    pub terms: Terms,
+    pub intake: Intake,
     pub jobs: usize,
     /// Ends when nothing is ready or running.
     pub drain: bool,
@@ -147,7 +147,7 @@ pub fn run(
     let state = RunnerState {
         host: host_name(),
         project: handle.read(&caller, ShowCurrentProject {})?.project.map(|project| project.alias),
-        assignee: plan.terms.assignee.clone(),
+        assignee: plan.intake.assignee.clone(),
         jobs: plan.jobs,
         running: 0,
         paused: None,

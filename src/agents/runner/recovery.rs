@@ -5,9 +5,10 @@ use std::{collections::BTreeSet, fs::File, path::PathBuf};
 use super::job::{Leftovers, commit_leftovers};
 use crate::{
     agents::{processes::end_all, repo::worktrees_of},
+    folder::make_folder,
     model::{Caller, Error, Id, LEASE, Result, Run, Timestamp},
     ops::{
-        Handle, lock_folder,
+        Handle,
         runs::{EndRun, Ended, Ending, Retire, ShowRunners},
         work::GetAssignment,
     },
@@ -24,7 +25,7 @@ pub(super) struct Presence {
 impl Presence {
     pub fn announce(home: &Home, runner: Id) -> Result<Self> {
         let folder = home.runners_folder()?;
-        drop(lock_folder(&folder)?);
+        make_folder(&folder)?;
         let path = folder.join(runner.to_string());
         let lock = File::create(&path).and_then(|file| file.lock().map(|()| file));
         Ok(Self {

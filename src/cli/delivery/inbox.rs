@@ -5,7 +5,7 @@ use clap::Args;
 use crate::{
     cli::{
         Session, input,
-        table::{cell, table},
+        table::{cell, cut_note, table},
     },
     model::{Result, TimeSpan},
     ops::delivery::{InboxItem, ShowInbox},
@@ -45,12 +45,7 @@ pub(super) fn run(args: InboxArgs, session: &mut Session) -> Result<()> {
                 inbox.items.iter().map(row),
                 "Nothing waits for a person.",
             );
-            let (count, total) = (inbox.page.count, inbox.page.total);
-            lines.extend(
-                (count < total).then(|| {
-                    canvas.theme.muted(format!("{count} of {total}; pass --limit 0 for all")).into()
-                }),
-            );
+            lines.extend(cut_note(&inbox.page, canvas));
             lines
         },
     )

@@ -179,7 +179,7 @@ fn upgrade(session: &mut Session) -> Result<()> {
     // Under a name of its own, so that nobody's first undo takes the whole board away.
     let report = converted.import(&Caller::new(Actor::human("backlog upgrade")), request, &mut records)?;
     let backup = Workspace::backup_name(&database);
-    converted.replace(&database, &backup)?;
+    converted.replace(&session.caller, &database, &backup)?;
     let quiet = session.output.quiet;
     session.output.show(&BackedUp { ok: true, backup, imported: Some(report) }, |done, canvas| {
         let kept = plain(format!("The Go backlog's database is kept as {}", done.backup.display()));

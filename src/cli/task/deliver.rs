@@ -6,9 +6,11 @@ use clap::{Args, Subcommand};
 
 use super::print::standing;
 use crate::{
+    agents::repo,
     cli::{Session, input::FromFile},
     model::{Result, Submission, TaskRef},
     ops::delivery::{Accept, Finish, HandOff, Reject, Seen, Submit, TickHandoff, Unblock},
+    ops::work::GetAssignment,
     workspace::{current_branch, read_text},
 };
 
@@ -154,11 +156,27 @@ impl DeliverCommand {
                 noted.read().and_then(|(task, note)| session.change(Unblock { task, note }, standing))
             }
             Self::Accept(Decided { noted, if_rev }) => noted.read().and_then(|(task, note)| {
-                session.change(Accept { task, note, seen: if_rev.map(seen) }, standing)
+                session.change(Accept { task, note, seen: if_rev.map(seen) }, standing)?;
+                note_unmerged(task, session)
             }),
             Self::Reject(Decided { noted, if_rev }) => noted.read().and_then(|(task, note)| {
                 session.change(Reject { task, note, seen: if_rev.map(seen) }, standing)
             }),
         }
     }
+}
+
+/// The runner starts nothing that builds on a task until its branch is merged.
+fn note_unmerged(task: TaskRef, session: &mut Session) -> Result<()> {
+    if session.output.json {
+        return Ok(());
+    }
+    let assignment = session.read(GetAssignment { task })?;
+    for (branch, _) in repo::unmerged(&session.workspace.home, &assignment.branches).unwrap_or_default() {
+        let number = assignment.task.number;
+        session
+            .output
+            .note(&format!("{branch} is not merged, which `backlog complete {number} --merge` would do"));
+    }
+    Ok(())
 }

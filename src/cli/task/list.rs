@@ -22,7 +22,7 @@ pub(in crate::cli) struct ListArgs {
     /// The same as FILTER
     #[arg(long, allow_hyphen_values = true, value_name = "FILTER")]
     filter: Option<String>,
-    /// Also save the filter under this name
+    /// Also save FILTER under this name; an empty one forgets the name
     #[arg(long, value_name = "NAME")]
     save: Option<String>,
     /// todo, doing, review, blocked, done; several with commas
@@ -96,6 +96,14 @@ impl ListArgs {
             search: self.search,
             ..Selection::default()
         };
+        if self.save.is_some()
+            && (selection != Selection::default() || (self.terms.is_empty() && self.filter.is_none()))
+        {
+            return Err(Error::invalid(
+                "--save keeps a FILTER, and no other flag's conditions",
+                "write them all as terms, as in `backlog task list is:ready label:auth --save mine`",
+            ));
+        }
         let filter = self.terms.into_iter().chain(self.filter).collect::<Vec<_>>().join(" ");
         if !filter.is_empty() {
             Terms { me: &session.caller.actor, today: today(), saved: &session.workspace.config.filters }

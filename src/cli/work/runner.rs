@@ -11,7 +11,7 @@ use crate::{
     },
     cli::Session,
     model::{AGENT, Error, Result, RunOutcome, SkillName, TimeSpan, text},
-    ops::runs::Terms,
+    ops::runs::Intake,
     workspace::Preset,
 };
 
@@ -85,7 +85,7 @@ pub(super) fn run(args: RunnerArgs, session: &mut Session) -> Result<()> {
     let plan = Plan {
         agent: Agent::choose(args.command, args.agent, &workspace)?,
         skill: args.skill.or(settings.skill.clone()).unwrap_or_default(),
-        terms: Terms {
+        intake: Intake {
             assignee: (!args.any).then_some(args.assignee),
             review_limit: Some(args.review_limit.or(settings.review_limit).unwrap_or(20))
                 .filter(|limit| *limit > 0),
@@ -104,7 +104,7 @@ pub(super) fn run(args: RunnerArgs, session: &mut Session) -> Result<()> {
     };
     let (mut handle, output) = (session.take_handle()?, &mut *session.output);
     let whose =
-        plan.terms.assignee.as_ref().map(|name| format!(" and assigned to {name}")).unwrap_or_default();
+        plan.intake.assignee.as_ref().map(|name| format!(" and assigned to {name}")).unwrap_or_default();
     let mut tell = |line: String| {
         if !output.json && !output.quiet {
             let time = jiff::ZonedDateTime::now();

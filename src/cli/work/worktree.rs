@@ -179,12 +179,8 @@ fn launched_text(launched: &Launched, starts_another: bool, canvas: Canvas) -> V
 }
 
 pub(super) fn complete(args: CompleteArgs, session: &mut Session) -> Result<()> {
-    let closing = Complete {
-        task: args.task,
-        note: args.file.or(args.note)?.unwrap_or_default(),
-        seen: None,
-        dry_run: false,
-    };
+    let closing =
+        Complete { task: args.task, note: args.file.or(args.note)?.unwrap_or_default(), seen: None };
     let home = session.workspace.home.clone();
     session.close_dead_runs();
     let (handle, caller) = session.handle()?;

@@ -15,6 +15,13 @@ fn first_few(mut tasks: Vec<TaskNumber>) -> Option<(Vec<TaskNumber>, usize)> {
     (!tasks.is_empty()).then_some((tasks, more))
 }
 
+impl TaskRow {
+    /// Whether its subtasks go to whoever takes it. Those of a goal each have their own turn.
+    pub(super) fn is_taken_whole(&self) -> bool {
+        !self.assignee.is_empty() && self.goal.is_none()
+    }
+}
+
 impl Reader<'_> {
     /// Why a task that is stored as waiting waits.
     pub(in crate::ops) fn stored_waits(&self, task: &TaskRow) -> Result<Vec<Wait>> {
@@ -27,11 +34,11 @@ impl Reader<'_> {
         if let Some((tasks, more)) = first_few(self.store.open_needs_of(task.key)?) {
             waits.push(Wait::Dependencies { tasks, more });
         }
-        let taken_whole = |above: &TaskRow| above.standing().is_open() && !above.assignee.is_empty();
+        let taken_whole = |above: &TaskRow| above.standing().is_open() && above.is_taken_whole();
         if let Some(root) = self.ancestors(task)?.into_iter().rfind(taken_whole) {
             waits.push(Wait::Tree { task: root.key, assignee: root.assignee });
         }
-        if task.assignee.is_empty()
+        if !task.is_taken_whole()
             && let Some((tasks, more)) = first_few(self.store.open_subtasks_of(task.key)?)
         {
             waits.push(Wait::Subtasks { tasks, more });

@@ -1,5 +1,5 @@
-//! The two doors through which every change to a task passes. They apply the rules, raise the
-//! revision, log the events and note which checks must follow, so no operation can forget to.
+//! The two doors through which every change to a task passes, but for its readiness and its time of last activity.
+//! They apply the rules, raise the revision, log the events and note which checks must follow, so no operation can forget to.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::{
         search::Searched,
         text::quote,
     },
-    store::{Lane, ProjectRow, Record, TaskRow, TaskTextRow},
+    store::{Lane, ProjectRow, Record, TaskRow, TaskTextRow, tasks_in},
 };
 
 /// A part of a task that is kept outside its row.
@@ -116,7 +116,7 @@ impl Writer<'_> {
         also: Option<Also>,
     ) -> Result<()> {
         let task = self.save_task(before, after, also)?;
-        if before.status == Status::Done || task.status != Status::Done || task.assignee.is_empty() {
+        if before.status == Status::Done || task.status != Status::Done || !task.is_taken_whole() {
             return Ok(());
         }
         let tree: BTreeSet<_> = self.descendants(task.key)?.into_iter().collect();
@@ -266,7 +266,7 @@ impl Writer<'_> {
         if opened_or_closed || moved {
             self.pending.unsettled.extend(before.parent.into_iter().chain(after.parent));
         }
-        let (was_assigned, assigned) = (!before.assignee.is_empty(), !after.assignee.is_empty());
+        let (was_assigned, assigned) = (before.is_taken_whole(), after.is_taken_whole());
         if moved || was_assigned != assigned || (opened_or_closed && assigned) {
             self.pending.trees.insert(after.key);
         }
@@ -284,12 +284,8 @@ impl Reader<'_> {
         let Some(limit) = project.limits.0.get(&Status::Doing).filter(|_| !self.caller.is_person()) else {
             return Ok(None);
         };
-        let lanes = self.store.lanes(Some(project.key))?;
-        let held: u32 = lanes
-            .iter()
-            .filter(|lane| (lane.status, lane.lane) == (Status::Doing, Lane::Active))
-            .map(|lane| lane.size)
-            .sum();
-        Ok((held >= *limit).then(|| format!("Doing in {} is at its limit of {limit}", project.alias)))
+        let held = tasks_in(&self.store.lanes(Some(project.key))?, Status::Doing, &[Lane::Active]);
+        Ok((held >= *limit as usize)
+            .then(|| format!("Doing in {} is at its limit of {limit}", project.alias)))
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     model::{
         Error, ErrorCode, Id, Judgement, Receipt, Report, Result, Role, Status, Submission, Task, TaskRef,
-        Verdict, limits, text::count,
+        Verdict, limits, text, text::count,
     },
     ops::{
         Command, Reader, Writer,
@@ -40,7 +40,7 @@ impl Command for Submit {
     }
 }
 
-/// Closes a task if the closing rule lets the caller, and else submits it.
+/// Closes a task if the closing rule lets the caller, and else submits it. A person accepts one that is in To test.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finish(pub Submit);
 
@@ -49,6 +49,11 @@ impl Command for Finish {
 
     fn run(self, writer: &mut Writer) -> Result<Task> {
         let task = writer.task(self.0.task)?;
+        if task.status == Status::Review && writer.caller.is_person() {
+            let Submission { summary, details, .. } = self.0.submission;
+            let note = text::append(&summary, &details).trim_end().to_owned();
+            return Accept { task: self.0.task, note, seen: None }.run(writer);
+        }
         match writer.rehearse(|writer| writer.put_in(task.key, Status::Done)) {
             Err(error) if error.code == ErrorCode::Refused => return self.0.run(writer),
             closable => closable?,

@@ -80,8 +80,11 @@ impl History {
 
     /// Why the work is plainly not finished.
     pub fn loose_end(&self) -> Option<&'static str> {
-        let has_failed =
-            |role| self.rounds(role).next_back().is_some_and(|receipt| receipt.result == Verdict::Fail);
+        // An unblock voids passes, but a failure stands until the next check.
+        let has_failed = |role| {
+            let last = self.receipts().rfind(|(row, _)| row.role == Some(role));
+            last.is_some_and(|(_, receipt)| receipt.result == Verdict::Fail)
+        };
         let failure = (has_failed(Role::Qa) || has_failed(Role::Judge)).then_some("its last check failed");
         failure.or(self.reports.iter().any(|row| row.is_open_question).then_some("it has an open question"))
     }

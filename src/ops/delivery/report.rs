@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{Asked, Filed};
 use crate::{
     model::{
-        Attachment, AttachmentOwner, Criterion, Handoff, Priority, Result, Status, Submission, TaskNumber,
-        TaskRef, Timestamp,
+        Attachment, AttachmentOwner, Criterion, Handoff, Id, Priority, Result, Status, Submission,
+        TaskNumber, TaskRef, Timestamp,
     },
     ops::{Query, Reader, insight::Since},
     store::{TaskRow, TaskTextRow},
@@ -39,6 +39,7 @@ pub struct WorkReport {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TaskReport {
+    pub id: Id,
     #[serde(rename = "ref")]
     pub number: TaskNumber,
     pub title: String,
@@ -84,6 +85,7 @@ impl Reader<'_> {
             .rev()
             .filter(|file| file.mime_type.starts_with("image/"));
         Ok(TaskReport {
+            id: task.id,
             screenshots: pictures.filter(is_current).collect(),
             submission: history.submission().cloned(),
             handoff: history

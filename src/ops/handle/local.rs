@@ -131,7 +131,9 @@ impl LocalBoard {
     }
 
     /// Puts this board in the place of the database at `target`, after copying that to `backup`.
-    pub fn replace(&mut self, target: &Path, backup: &Path) -> Result<()> {
+    pub fn replace(&mut self, caller: &Caller, target: &Path, backup: &Path) -> Result<()> {
+        caller.check_may_write()?;
+        caller.require_person("converting a workspace")?;
         self.store.replace(target, backup)
     }
 

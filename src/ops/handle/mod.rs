@@ -2,7 +2,7 @@
 
 mod local;
 #[cfg(test)]
-mod plans;
+mod query_plans;
 
 use std::io::{Read, Write};
 

@@ -89,7 +89,11 @@ impl Import {
             linked: HashSet::new(),
         };
         for record in records {
-            importer.take(record?)?;
+            importer.take(if importer.writer.caller.is_pinned_agent() {
+                unsigned(record?)?
+            } else {
+                record?
+            })?;
         }
         importer.link()?;
         importer.break_cycles()?;
@@ -249,8 +253,8 @@ impl Importer<'_, '_> {
     }
 
     fn take_memory(&mut self, entry: MemoryRecord) -> Result<()> {
-        if let Some(theme) = &entry.key
-            && self.writer.store.memory_on_theme(self.project()?, theme)?.is_some()
+        if let Some(key) = &entry.key
+            && self.writer.store.memory_on_theme(self.project()?, &super::memory::theme(key))?.is_some()
         {
             self.report.skipped += 1;
             return Ok(());
@@ -259,4 +263,22 @@ impl Importer<'_, '_> {
         self.report.memory += 1;
         Ok(())
     }
+}
+
+/// An import names its own authors, which would let an agent's key write as anyone.
+fn unsigned(mut record: Record) -> Result<Record> {
+    match &mut record.item {
+        Item::Entry(_) => {
+            return Err(Error::refused(
+                "an agent's key cannot bring in others' history",
+                "ask a person to import it",
+            ));
+        }
+        Item::Task(task) => {
+            (task.author, task.holder) = (None, None);
+            task.comments.iter_mut().for_each(|comment| comment.author = None);
+        }
+        Item::Memory(_) | Item::Doc(_) | Item::Remark(_) | Item::Unreadable(_) => {}
+    }
+    Ok(record)
 }

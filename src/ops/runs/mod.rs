@@ -9,4 +9,4 @@ mod start;
 pub use end::{EndRun, Ended, Ending};
 pub use lease::{Beat, LOG_BYTES, Pulse, Retire, RunNews, StopRun};
 pub use list::{ListRuns, ReadLog, RunList, RunLog, ShowRun, ShowRunners, Watch};
-pub use start::{FindWork, Offer, StartRun, Started, Terms};
+pub use start::{FindWork, Intake, Offer, StartRun, Started};

@@ -16,30 +16,29 @@ use crate::{
         task::{NextTask, Selection},
         work::{Assignment, NewBranch},
     },
-    store::{Key, Lane, ProjectRow, RunRow, TaskRow, Window},
+    store::{Key, Lane, ProjectRow, RunRow, TaskRow, Window, tasks_in},
 };
 
 /// Which tasks a runner takes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Terms {
+pub struct Intake {
     /// None stands for any ready task.
     pub assignee: Option<String>,
     /// How many of a project's tasks may be in To test, or on their way there.
     pub review_limit: Option<u32>,
 }
 
-impl Terms {
+impl Intake {
     /// Why no run may start in the project now.
     fn obstacle(&self, reader: &Reader, project: &ProjectRow) -> Result<Option<String>> {
         let lanes = reader.store.lanes(Some(project.key))?;
-        let in_review = lanes.iter().find(|lane| (lane.status, lane.lane) == (Status::Review, Lane::Active));
-        let mut bound_for_review = in_review.map_or(0, |lane| lane.size);
+        let mut bound_for_review = tasks_in(&lanes, Status::Review, &[Lane::Active]);
         for run in reader.store.open_runs()? {
             let task: TaskRow = reader.store.get(run.task)?;
-            bound_for_review += u32::from(task.project == project.key && task.status == Status::Doing);
+            bound_for_review += usize::from(task.project == project.key && task.status == Status::Doing);
         }
-        match self.review_limit.filter(|limit| bound_for_review >= *limit) {
+        match self.review_limit.filter(|limit| bound_for_review >= *limit as usize) {
             Some(limit) => Ok(Some(format!("To test in {} is at its limit of {limit}", project.alias))),
             None => reader.doing_is_full(project),
         }
@@ -59,7 +58,7 @@ impl Terms {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FindWork {
-    pub terms: Terms,
+    pub intake: Intake,
     pub skip: Vec<TaskNumber>,
     pub skip_projects: Vec<Alias>,
 }
@@ -85,10 +84,10 @@ impl Query for FindWork {
         let day_ago = reader.now.minus(Duration::from_secs(86_400));
         let mut offer =
             Offer { spent_usd: store.cost_since(&reader.caller.actor, day_ago)?, ..Offer::default() };
-        let mut ready = self.terms.selection().filter(reader, &NextTask::lanes(reader)?)?;
+        let mut ready = self.intake.selection().filter(reader, &NextTask::lanes(reader)?)?;
         for lane in std::mem::take(&mut ready.lanes) {
             let project = reader.project_of(lane.project)?;
-            match self.terms.obstacle(reader, &project)? {
+            match self.intake.obstacle(reader, &project)? {
                 _ if self.skip_projects.contains(&project.alias) => {}
                 None => ready.lanes.push(lane),
                 obstacle if store.first_task(&ready.within(lane))?.is_some() => offer.obstacle = obstacle,
@@ -122,7 +121,7 @@ pub struct StartRun {
     pub task: TaskNumber,
     /// The revision that was offered.
     pub rev: u32,
-    pub terms: Terms,
+    pub intake: Intake,
     pub runner: Id,
     pub agent: String,
     pub skill: SkillName,
@@ -145,7 +144,7 @@ impl Command for StartRun {
         let before = writer.task(self.task)?;
         writer.check_no_other_run(self.task)?;
         let has_changed = (before.rev, before.status, before.lane) != (self.rev, Status::Todo, Lane::Active);
-        let obstacle = self.terms.obstacle(writer, &*writer.project_of(before.project)?)?;
+        let obstacle = self.intake.obstacle(writer, &*writer.project_of(before.project)?)?;
         if let Some(obstacle) = obstacle.or(has_changed.then(|| format!("{} has changed", self.task))) {
             return Err(Error::conflict(obstacle, "look for work again"));
         }

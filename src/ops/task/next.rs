@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Selection;
 use crate::{
-    model::{Card, Result, Status, Task, TaskSort},
+    model::{Card, Result, Status, Task, TaskNumber, TaskSort},
     ops::{Command, Query, Reader, Writer, core::Detail},
-    store::{Lane, LaneSize, TaskRow, Window},
+    store::{Lane, LaneSize, TaskRow, Window, tasks_in},
 };
 
 /// The first ready task in the board's order.
@@ -44,6 +44,10 @@ impl NextTask {
         if reader.is_astray()? {
             reader.required_project()?;
         }
+        Self::lanes_in_scope(reader)
+    }
+
+    fn lanes_in_scope(reader: &Reader) -> Result<Vec<LaneSize>> {
         let projects = reader.projects_in_scope()?;
         let mut lanes =
             reader.store.lanes(projects.first().filter(|_| projects.len() == 1).map(|only| only.key))?;
@@ -60,18 +64,28 @@ impl NextTask {
         }
     }
 
-    /// The task, or else the reply that explains why there is none.
-    fn find(&self, reader: &Reader) -> Result<Result<TaskRow, Next>> {
-        const EXPLAINED: usize = 10;
-        let lanes = Self::lanes(reader)?;
-        let (mut ready, mut full) = (self.selection(true).filter(reader, &lanes)?, Vec::new());
+    /// The first ready task in a project that has room in Doing, and why the others have none.
+    fn first(&self, reader: &Reader, lanes: &[LaneSize]) -> Result<(Option<TaskNumber>, Vec<String>)> {
+        let (mut ready, mut full) = (self.selection(true).filter(reader, lanes)?, Vec::new());
         for lane in std::mem::take(&mut ready.lanes) {
             match reader.doing_is_full(&*reader.project_of(lane.project)?)? {
                 Some(reason) => full.push(reason),
                 None => ready.lanes.push(lane),
             }
         }
-        if let Some(first) = reader.store.first_task(&ready)? {
+        Ok((reader.store.first_task(&ready)?, full))
+    }
+
+    pub(in crate::ops) fn recommended(reader: &Reader) -> Result<Option<TaskNumber>> {
+        Ok(Self::default().first(reader, &Self::lanes_in_scope(reader)?)?.0)
+    }
+
+    /// The task, or else the reply that explains why there is none.
+    fn find(&self, reader: &Reader) -> Result<Result<TaskRow, Next>> {
+        const EXPLAINED: usize = 10;
+        let lanes = Self::lanes(reader)?;
+        let (first, full) = self.first(reader, &lanes)?;
+        if let Some(first) = first {
             return Ok(Ok(reader.store.get(first)?));
         }
         let window = Window { offset: 0, limit: EXPLAINED };
@@ -80,13 +94,7 @@ impl NextTask {
             TaskSort::Priority,
             window,
         )?;
-        let size = |status| {
-            lanes
-                .iter()
-                .filter(|lane| lane.status == status && lane.lane == Lane::Active)
-                .map(|lane| lane.size as usize)
-                .sum()
-        };
+        let size = |status| tasks_in(&lanes, status, &[Lane::Active]);
         let counts = [
             (total, "waiting in To do"),
             (size(Status::Todo), if full.is_empty() { "ready but outside the filter" } else { "ready" }),

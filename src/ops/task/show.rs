@@ -22,6 +22,10 @@ pub struct ShowTask {
 }
 
 impl ShowTask {
+    pub fn bare(task: impl Into<TaskRef>) -> Self {
+        Self { task: task.into(), with_plans: false, with_comments: false }
+    }
+
     pub fn whole(task: impl Into<TaskRef>) -> Self {
         Self { task: task.into(), with_plans: true, with_comments: true }
     }

@@ -11,11 +11,7 @@ use super::{
     frame::{self, Frame, Kind},
 };
 use crate::{
-    model::{
-        Caller, Error, Result,
-        import::{Item, Record},
-        limits,
-    },
+    model::{Caller, Error, Result, import::Record, limits},
     ops::{LocalBoard, catalog},
 };
 
@@ -161,11 +157,7 @@ impl Server<'_> {
                 frame::encode(&board.dump(caller, &mut |entry| frame::write_line(&mut data, &entry))?)
             }
             Action::Purge => frame::encode(&board.purge(caller)?),
-            Action::Import(import) => {
-                let mut records = records(contents)
-                    .map(|record| if caller.is_pinned_agent() { unsigned(record?) } else { record });
-                frame::encode(&board.import(caller, import, &mut records)?)
-            }
+            Action::Import(import) => frame::encode(&board.import(caller, import, &mut records(contents))?),
         };
         data.flush().map_err(|cause| frame::broken(&cause)).and(reply)
     }
@@ -199,22 +191,4 @@ fn records(contents: &mut dyn BufRead) -> impl Iterator<Item = Result<Record>> {
             read => Some(read.map_err(frame::spool_failed).and_then(|_| frame::decode(&line))),
         }
     })
-}
-
-/// An import names its own authors, which would let an agent's key write as anyone.
-fn unsigned(mut record: Record) -> Result<Record> {
-    match &mut record.item {
-        Item::Entry(_) => {
-            return Err(Error::refused(
-                "an agent's key cannot bring in others' history",
-                "ask a person to import it",
-            ));
-        }
-        Item::Task(task) => {
-            (task.author, task.holder) = (None, None);
-            task.comments.iter_mut().for_each(|comment| comment.author = None);
-        }
-        Item::Memory(_) | Item::Doc(_) | Item::Remark(_) | Item::Unreadable(_) => {}
-    }
-    Ok(record)
 }

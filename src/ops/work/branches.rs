@@ -1,16 +1,11 @@
-//! A task's branches, from the claim that starts them to the closing that ends them.
+//! A task's branches, and those that it builds on.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{Branch, Error, EventAction, Result, Status, Task, TaskNumber, TaskRef, limits},
-    ops::{
-        Command, Query, Reader, Writer,
-        comment::AddComment,
-        core::{Detail, Subject},
-        delivery::{Accept, Seen},
-    },
+    model::{Branch, Result, Status, Task, TaskNumber, TaskRef, limits},
+    ops::{Query, Reader, Writer, core::Detail},
     store::{BranchRow, Key, ProjectRow, TaskRow},
 };
 
@@ -32,7 +27,8 @@ impl Reader<'_> {
         };
         let mut branches = Vec::new();
         for row in self.store.branches_of(task.key)? {
-            branches.push(branch(&*self.project_of(row.project)?, row.name, Some(row.base)));
+            let project = self.project_of(row.project)?;
+            branches.extend(project.live.then(|| branch(&project, row.name, Some(row.base))));
         }
         if branches.is_empty()
             && task.reviewed
@@ -105,97 +101,6 @@ impl Writer<'_> {
             self.store.insert(BranchRow { key: Key::NEW, task, project, name, base })?;
         }
         Ok(())
-    }
-}
-
-/// Claims a task for an agent that is yet to be started. The claim does not expire.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Launch {
-    pub task: TaskRef,
-    pub branches: Vec<NewBranch>,
-    /// Only finds out whether the task can be claimed.
-    #[serde(default)]
-    pub dry_run: bool,
-}
-
-impl Command for Launch {
-    type Reply = Assignment;
-
-    fn run(self, writer: &mut Writer) -> Result<Assignment> {
-        if self.dry_run { writer.rehearse(|writer| self.claim(writer)) } else { self.claim(writer) }
-    }
-}
-
-impl Launch {
-    fn claim(self, writer: &mut Writer) -> Result<Assignment> {
-        let before = writer.task(self.task)?;
-        let number = before.key;
-        writer.check_no_other_run(number)?;
-        if !before.standing().is_open() {
-            let hint = "move it back to To do first, and unarchive it if need be";
-            return Err(Error::refused(format!("{number} is finished"), hint));
-        }
-        if let Some(wait) = writer.stored_waits(&before)?.first().filter(|_| !writer.caller.is_person()) {
-            let hint = "take a ready task; see `backlog status`";
-            return Err(writer.caller.refusal(format!("{number} is not ready: it {wait}"), hint));
-        }
-        let mut after = writer.in_status(before.clone(), Status::Doing)?;
-        if after.holder_run.is_none() {
-            after.holder_run = Some(format!("launch-{}", writer.new_id()));
-        }
-        let is_new_claim = before.holder_run != after.holder_run;
-        let task = writer.save_task(&before, after, None)?;
-        if is_new_claim {
-            writer.announce(Subject::task(&task), EventAction::Started, format!("Launched {number}"))?;
-        }
-        self.branches.into_iter().try_for_each(|branch| writer.add_branch(number, branch))?;
-        writer.settle()?;
-        writer.assignment(writer.task(number)?)
-    }
-}
-
-/// Closes a task under the closing rule. A person's closing of one in To test is its acceptance.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Complete {
-    pub task: TaskRef,
-    #[serde(default)]
-    pub note: String,
-    /// Makes it a conflict if a task in To test has changed since.
-    pub seen: Option<Seen>,
-    /// Only finds out whether the task may be closed and its branch merged.
-    #[serde(default)]
-    pub dry_run: bool,
-}
-
-impl Complete {
-    fn close(self, writer: &mut Writer) -> Result<Task> {
-        let Self { task, note, seen, .. } = self;
-        let before = writer.task(task)?;
-        if seen.is_some() || (before.status == Status::Review && writer.caller.is_person()) {
-            return Accept { task, note, seen }.run(writer);
-        }
-        writer.put_in(before.key, Status::Done)?;
-        if !note.trim().is_empty() {
-            AddComment { task, body: note, role: None }.run(writer)?;
-        }
-        writer.reply_task(before.key)
-    }
-}
-
-impl Command for Complete {
-    type Reply = Task;
-
-    fn run(self, writer: &mut Writer) -> Result<Task> {
-        if !self.dry_run {
-            return self.close(writer);
-        }
-        let task = writer.task(self.task)?;
-        writer.check_no_other_run(task.key)?;
-        // A person who closed it without merging has decided that too.
-        if task.status == Status::Done && task.reviewed {
-            writer.caller.require_person("merging a task that has been in To test")?;
-        }
-        writer.rehearse(|writer| self.close(writer))
     }
 }
 

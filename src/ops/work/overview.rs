@@ -11,9 +11,9 @@ use crate::{
     ops::{
         Query, Reader,
         delivery::{Filed, ListReceipts},
-        task::{Page, Selection, ShowTask},
+        task::{NextTask, Page, Selection, ShowTask},
     },
-    store::{Lane, TaskRow, Window},
+    store::{Lane, TaskRow, Window, tasks_in},
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -30,7 +30,7 @@ pub struct WorkStatus {
     pub counts: BTreeMap<Status, usize>,
     /// How many of those in To do are ready.
     pub ready: usize,
-    /// The first ready task.
+    /// What `task next` would offer.
     pub next: Option<Card>,
     pub runners: Vec<Runner>,
 }
@@ -48,10 +48,7 @@ impl Query for ShowStatus {
     fn run(self, reader: &Reader) -> Result<WorkStatus> {
         let store = reader.store;
         let lanes = store.lanes(reader.scope()?)?;
-        let size = |status, kinds: &[Lane]| -> usize {
-            let own = lanes.iter().filter(|lane| lane.status == status && kinds.contains(&lane.lane));
-            own.map(|lane| lane.size as usize).sum()
-        };
+        let size = |status, kinds: &[Lane]| tasks_in(&lanes, status, kinds);
         let watch = reader.watch()?;
         let (mut tasks, mut total) = (Vec::new(), 0);
         for status in [Status::Doing, Status::Review, Status::Blocked, Status::Todo] {
@@ -66,13 +63,12 @@ impl Query for ShowStatus {
                 tasks.push(OpenWork { card: watch.noted(reader.present_card(task)?), branches });
             }
         }
-        let ready = Selection { ready: Some(true), ..Selection::default() }.filter(reader, &lanes)?;
         Ok(WorkStatus {
             page: Page { count: tasks.len(), total },
             tasks,
             counts: Status::ALL.map(|status| (status, size(status, &[Lane::Active, Lane::Waiting]))).into(),
             ready: size(Status::Todo, &[Lane::Active]),
-            next: reader.present_cards(store.first_task(&ready)?.as_slice())?.pop(),
+            next: reader.present_cards(NextTask::recommended(reader)?.as_slice())?.pop(),
             runners: watch.runners,
         })
     }

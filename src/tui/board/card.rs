@@ -113,7 +113,7 @@ fn roomy(card: &Card, look: Look, canvas: Canvas) -> Vec<Line> {
     let owner = card.owner().map(|owner| theme.actor(&owner));
     let due = card.due_at.filter(|_| card.status != Status::Done).map(|due| {
         let text = due.date().strftime("%b %-d");
-        if due.date() < canvas.now.date() {
+        if due.date() < canvas.today {
             theme.span(Tone::Bad, format!("late {text}"))
         } else {
             theme.muted(format!("due {text}"))

@@ -54,7 +54,7 @@ impl Board {
         Flow::Done
     }
 
-    pub(in crate::tui) fn navigate(&mut self, action: Action, cx: &Context) -> Flow {
+    fn navigate(&mut self, action: Action, cx: &Context) -> Flow {
         let index = self.cursors[self.column.index()].index;
         let page = || {
             self.placed(self.column, self.column_areas()[self.column.index()], cx).len().div_ceil(2).max(1)

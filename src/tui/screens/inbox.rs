@@ -124,13 +124,14 @@ fn answer(asked: Asked, cx: &mut Context) {
         .map(Choice::plain)
         .chain([Choice::new("", "Something else…")])
         .collect();
-    cx.open(Picker::new(asked.question.text.clone(), choices, move |app, option| match option {
+    let picker = Picker::new(asked.question.text.clone(), choices, move |app, option| match option {
         "" => app.open(answer_form(&asked, &app.cx)),
         _ => app.cx.change(
             AnswerQuestion { id: asked.id, text: option.to_owned(), unblock: false },
             format!("Answered on {}", asked.task),
         ),
-    }));
+    });
+    cx.open(picker.or_new("your own words, or an option's number"));
 }
 
 fn unblock(task: TaskNumber, cx: &mut Context) {

@@ -151,7 +151,7 @@ fn edit_form(entry: &Memory, cx: &Context) -> Form {
             Ok(|app: &mut App| app.cx.say("Saved the entry"))
         },
     );
-    form.drafted(format!("memory-{id}"), Base { rev: None, text: Some(entry.body.clone()) }, cx)
+    form.drafted(format!("memory-{id}"), Base { text: Some(entry.body.clone()), ..Base::default() }, cx)
 }
 
 impl Screen for MemoryScreen {

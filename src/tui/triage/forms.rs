@@ -160,12 +160,8 @@ fn full_form(project: &Project, cx: &Context) -> Form {
     form.drafted(format!("new-task-{}", project.id), Base::default(), cx)
 }
 
-fn whole(task: TaskNumber) -> ShowTask {
-    ShowTask { task: task.into(), with_plans: false, with_comments: false }
-}
-
 pub(super) fn edit(task: TaskNumber, outside: bool, cx: &mut Context) {
-    cx.prepare(whole(task), move |app, task| {
+    cx.prepare(ShowTask::bare(task), move |app, task| {
         let form = edit_form(task, &app.cx);
         if outside { form.focus_on("description").edit_outside(true, &mut app.cx) } else { app.open(form) }
     });
@@ -185,12 +181,13 @@ fn edit_form(task: Task, cx: &Context) -> Form {
         labels: labels.clone(),
         ..TaskFields::default()
     });
-    let today = cx.today();
+    let (today, base) = (cx.today(), Base { rev: Some(rev), text: None, labels: Some(labels.clone()) });
     let form =
         Form::new(format!("Edit {number}"), fields, move |values, handle, caller| {
+            let seen = values.base.labels.as_ref().unwrap_or(&labels);
             let (old_labels, new_labels) = values
                 .changed("labels")
-                .map(|new| (label_list(&labels.join(",")), label_list(&new)))
+                .map(|new| (label_list(&seen.join(",")), label_list(&new)))
                 .unwrap_or_default();
             let changes = TaskChanges {
                 title: values.changed("title"),
@@ -218,7 +215,7 @@ fn edit_form(task: Task, cx: &Context) -> Form {
                 }
             })
         });
-    form.drafted(format!("edit-{id}"), Base { rev: Some(rev), text: None }, cx)
+    form.drafted(format!("edit-{id}"), base, cx)
 }
 
 pub(super) fn comment(cards: Vec<Card>, cx: &mut Context) {

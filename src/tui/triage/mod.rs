@@ -101,10 +101,7 @@ pub(super) fn act(app: &mut App, action: Action) -> Flow {
 fn copy_tasks(cards: Vec<Card>, name: String, cx: &mut Context) {
     let read = move |handle: &mut crate::ops::Handle, caller: &crate::model::Caller| {
         let markdown = |card: &Card| {
-            let task = handle.read(
-                caller,
-                ShowTask { task: card.number.into(), with_plans: false, with_comments: false },
-            )?;
+            let task = handle.read(caller, ShowTask::bare(card.number))?;
             Ok(format!(
                 "# {}: {}\n\n{}",
                 task.number,

@@ -2,7 +2,7 @@
 
 use super::{apply, name_of};
 use crate::{
-    model::{Card, Clearable, NEEDS_TRIAGE, Priority, Status, TaskNumber, TaskType},
+    model::{AGENT, Card, Clearable, NEEDS_TRIAGE, Priority, Status, TaskNumber, TaskType},
     ops::{
         batch::Step,
         board::GetVocabulary,
@@ -74,10 +74,10 @@ pub(super) fn assignee(cards: Vec<Card>, cx: &mut Context) {
     cx.prepare(GetVocabulary {}, |app, vocabulary| {
         let me = app.cx.caller.actor.name.clone();
         let others =
-            vocabulary.people.into_iter().filter(|name| *name != me && name != "agent").map(Choice::plain);
+            vocabulary.people.into_iter().filter(|name| *name != me && name != AGENT).map(Choice::plain);
         let usual = [
             Choice::plain(&me).note("you"),
-            Choice::plain("agent").note("any agent"),
+            Choice::plain(AGENT).note("any agent"),
             Choice::new("", "no one"),
         ];
         let choices = usual.into_iter().chain(others).map(|choice| Choice {

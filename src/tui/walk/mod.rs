@@ -166,7 +166,7 @@ impl WalkScreen {
         }
         match (action, self.criterion()) {
             (Action::Pass, Some(one)) => verdicts::pass(report.number, one, cx),
-            (Action::Fail, Some(one)) => verdicts::fail(report.number, one, cx),
+            (Action::Fail, Some(one)) => verdicts::fail(report, one, cx),
             (Action::Pass | Action::Fail, None) => cx.say(format!(
                 "It has no criteria: {} accepts it, and {} sends it back",
                 cx.key(Action::Accept),
@@ -186,7 +186,7 @@ impl WalkScreen {
                     app.open(Reader::new(title, parts));
                 });
             }
-            (Action::Reject, _) => verdicts::reject(report.number, &report.criteria, self.seen.clone(), cx),
+            (Action::Reject, _) => verdicts::reject(report, self.seen.clone(), cx),
             (Action::Open, _) => cx.open(TaskPane::new(report.number)),
             (Action::Left | Action::Right, _) => self.pictures.step(action == Action::Right),
             (Action::Zoom, _) => self.is_zoomed ^= self.pictures.current().is_some(),

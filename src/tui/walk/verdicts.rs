@@ -5,7 +5,7 @@ use crate::{
     agents::repo,
     model::{Branch, Criterion, ErrorCode, Result, Task, TaskNumber, Verdict, text::count},
     ops::{
-        delivery::{MarkCriterion, Reject, Seen},
+        delivery::{MarkCriterion, Reject, Seen, TaskReport},
         work::Complete,
     },
     tui::{
@@ -40,7 +40,8 @@ pub(super) fn pass(task: TaskNumber, one: &Criterion, cx: &mut Context) {
     );
 }
 
-pub(super) fn fail(task: TaskNumber, one: &Criterion, cx: &mut Context) {
+pub(super) fn fail(report: &TaskReport, one: &Criterion, cx: &mut Context) {
+    let task = report.number;
     let (mark, home) = (mark(task, one, Verdict::Fail), cx.home.clone());
     let said = one.mark.as_ref().map_or("", |mark| &mark.judgement.note);
     let fields = vec![
@@ -56,7 +57,7 @@ pub(super) fn fail(task: TaskNumber, one: &Criterion, cx: &mut Context) {
             uploads.send(handle, caller, MarkCriterion { note: values.get("note"), file, ..mark.clone() })?;
             Ok(go_on)
         });
-    cx.open(form);
+    cx.open(form.drafted(format!("fail-{}-{}", report.id, one.number), Base::default(), cx));
 }
 
 fn decided(app: &mut App, reply: Result<Task>, verdict: Verdict) {
@@ -110,10 +111,8 @@ impl Acceptance {
 
     fn send(self, merge: bool, cx: &mut Context) {
         let task = self.task;
-        let (home, closing) = (
-            cx.home.clone(),
-            Complete { task: task.into(), note: String::new(), seen: self.seen, dry_run: false },
-        );
+        let (home, closing) =
+            (cx.home.clone(), Complete { task: task.into(), note: String::new(), seen: self.seen });
         cx.write_with(
             move |handle, caller| repo::complete(handle, caller, &home, closing, merge),
             move |app, reply| {
@@ -153,7 +152,8 @@ pub(super) fn accept(acceptance: Acceptance, criteria: &[Criterion], cx: &mut Co
     }));
 }
 
-pub(super) fn reject(task: TaskNumber, criteria: &[Criterion], seen: Option<Seen>, cx: &mut Context) {
+pub(super) fn reject(report: &TaskReport, seen: Option<Seen>, cx: &mut Context) {
+    let (task, criteria) = (report.number, &report.criteria);
     let reject = Reject { task: task.into(), note: String::new(), seen };
     if marked(criteria, Some(Verdict::Fail)) > 0 {
         return cx.write_with(
@@ -166,5 +166,5 @@ pub(super) fn reject(task: TaskNumber, criteria: &[Criterion], seen: Option<Seen
         let task = handle.write(caller, Reject { note: values.get("note"), ..reject.clone() })?;
         Ok(move |app: &mut App| decided(app, Ok(task), Verdict::Fail))
     });
-    cx.open(form.drafted(format!("reject-{task}"), Base::default(), cx));
+    cx.open(form.drafted(format!("reject-{}", report.id), Base::default(), cx));
 }

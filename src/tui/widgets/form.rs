@@ -169,8 +169,8 @@ impl Form {
             Err(error) => {
                 // Having seen the clash, the user may save over it.
                 if let Some(clash) = error.clashes.first() {
-                    self.base =
-                        Base { rev: error.rev, text: self.base.text.as_ref().map(|_| clash.stored.clone()) };
+                    self.base.rev = error.rev;
+                    self.base.text.iter_mut().for_each(|text| text.clone_from(&clash.stored));
                 }
                 self.error = Some(error);
                 self.keep_draft(&mut app.cx);

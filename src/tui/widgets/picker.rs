@@ -113,7 +113,7 @@ impl Picker {
         self.list.empty = "Type a name.".to_owned();
         Self {
             source: Source::Listed(Some(note)),
-            query: self.query.placeholder("type to narrow the list, or to name a new one"),
+            query: self.query.placeholder("type to narrow the list, or to give your own"),
             ..self
         }
     }
@@ -146,10 +146,10 @@ impl Picker {
             && !query.is_empty()
             && self.choices.iter().all(|choice| choice.value != query)
         {
-            // Behind the names that start with what was typed, but ahead of looser matches.
-            let (close, loose): (Vec<_>, _) = shown
-                .into_iter()
-                .partition(|choice| choice.label.to_lowercase().starts_with(&query.to_lowercase()));
+            // Behind the choices in which a word starts with what was typed, but ahead of looser matches.
+            let (close, loose): (Vec<_>, _) = shown.into_iter().partition(|choice| {
+                format!(" {}", choice.label.to_lowercase()).contains(&format!(" {}", query.to_lowercase()))
+            });
             shown = [close, vec![Choice::plain(query).note(note)], loose].concat();
         }
         self.list.replace(shown);

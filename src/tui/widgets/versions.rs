@@ -259,7 +259,7 @@ fn edit_form(kind: DocumentKind, version: &Version, history: &PlanHistory, cx: &
             Ok(move |app: &mut App| app.cx.confirm(format!("Saved as v{new}")))
         },
     );
-    form.focus_on("body").drafted(format!("version-{id}"), Base { rev: newest, text: None }, cx)
+    form.focus_on("body").drafted(format!("version-{id}"), Base { rev: newest, ..Base::default() }, cx)
 }
 
 fn new_form(kind: DocumentKind, owner: Owner, cx: &Context) -> Form {

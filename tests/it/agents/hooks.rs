@@ -93,6 +93,7 @@ fn session_start_gives_the_context_and_any_fault_lets_the_agent_go() {
         assert_eq!((ran.code, ran.stdout.as_str()), (0, ""));
     }
     assert_eq!([sandbox.run("hook stop --new-flag").code, sandbox.run("hook newer").code], [1, 1]);
+    assert_eq!(sandbox.run("search hook --new-flag").code, 2);
     assert!(holds(&sandbox, "", &input));
     std::fs::write(sandbox.database(), "not a database").unwrap();
     assert!(!holds(&sandbox, "", &input));

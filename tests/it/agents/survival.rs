@@ -5,7 +5,7 @@ use std::time::Duration;
 use backlog::{
     model::{Actor, Caller, Id, LEASE, TaskNumber},
     ops::{
-        runs::{StartRun, Terms},
+        runs::{Intake, StartRun},
         system_time,
     },
 };
@@ -124,7 +124,7 @@ fn another_machines_run_is_closed_only_when_its_lease_is_out() {
         let start = StartRun {
             task: TaskNumber(task),
             rev: 1,
-            terms: Terms::default(),
+            intake: Intake::default(),
             runner,
             agent: "claude".to_owned(),
             skill: Default::default(),

@@ -172,6 +172,13 @@ fn a_goal_has_no_short_cut_and_overlapping_workers_take_turns() {
 }
 
 #[test]
+fn an_assigned_checkpoint_still_waits_for_its_own_tasks() {
+    let sandbox = seeded();
+    sandbox.ok("task update 1 --assignee agent");
+    assert_eq!(sandbox.json("task next --claim -p fast-search --as ai:pm")["task"]["seq"], 2);
+}
+
+#[test]
 fn a_faulty_plan_is_refused_whole_with_every_fault() {
     let sandbox = seeded();
     sandbox.fails("goal seed ../plan.yaml", 4, "already exists");

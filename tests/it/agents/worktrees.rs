@@ -204,3 +204,59 @@ proptest! {
         prop_assert!(slug.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-'));
     }
 }
+
+#[test]
+fn a_task_outlives_the_other_project_that_it_had_a_branch_in() {
+    let sandbox = Sandbox::repository(1);
+    sandbox.shell("git init -qb master ../web && git -C ../web commit -qm Start --allow-empty");
+    sandbox.ok("project add --alias web --repo-path ../web");
+    sandbox.ok("launch 1 --also web");
+    sandbox.ok("task move 1 --status todo");
+    sandbox.ok("project archive web");
+    sandbox.ok("project delete web");
+    sandbox.drain("", super::SUBMIT);
+    assert_eq!(sandbox.listed("--status review"), [1]);
+}
+
+#[test]
+fn an_mcp_server_without_any_environment_belongs_to_its_worktrees_claim() {
+    let sandbox = Sandbox::repository(1);
+    let call = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"task_move","arguments":{"id":"1","status":"doing"}}}"#;
+    let ask = format!("echo '{call}' | backlog mcp serve");
+    assert!(sandbox.shell_in(&sandbox.launch(1), &ask).contains(r#""isError":false"#));
+    assert!(sandbox.shell(&ask).contains("already in Doing"));
+}
+
+#[test]
+fn status_recommends_only_what_next_would_offer() {
+    let sandbox = Sandbox::with_tasks(2);
+    sandbox.ok("project update api --limit doing=1");
+    sandbox.ok("task move 1 --status doing");
+    assert!(sandbox.json("status --as ai:bot")["next"].is_null());
+    assert_eq!(sandbox.json("status")["next"]["ref"], "TASK-2");
+    sandbox.ok("project archive api");
+    assert!(sandbox.json("status -p ''")["next"].is_null());
+}
+
+#[test]
+fn a_repository_inside_another_is_its_own_even_below_a_folder_named_modules() {
+    let sandbox = Sandbox::repository(0);
+    sandbox.ok("project add --alias other");
+    sandbox.shell("git init -q modules/inner");
+    assert_eq!(sandbox.try_shell(&sandbox.folder.join("modules/inner"), "backlog task add Astray").code, 1);
+}
+
+#[test]
+fn a_misspelt_limit_is_named_before_anything_runs() {
+    let sandbox = Sandbox::repository(1);
+    sandbox.configure("[runner]\ncost_limt = 1");
+    assert!(sandbox.run("runner --drain -- true").stderr.contains("unknown field `cost_limt`"));
+}
+
+#[test]
+fn accepting_says_that_the_branch_is_not_merged() {
+    let sandbox = Sandbox::repository(1);
+    sandbox.launch_with(1, "a.txt", "a");
+    sandbox.ok("review 1");
+    assert!(sandbox.run("task accept 1").stderr.contains("complete TASK-1 --merge"));
+}

@@ -2,7 +2,7 @@
 
 use backlog::{
     model::{Actor, Caller, Hold, Id, RunnerState, TaskNumber},
-    ops::runs::{Beat, RunNews, ShowRun, StartRun, Terms},
+    ops::runs::{Beat, Intake, RunNews, ShowRun, StartRun},
     tui::Msg,
 };
 
@@ -48,7 +48,7 @@ fn a_run_is_started_watched_and_stopped_from_the_board() {
     let start = StartRun {
         task: TaskNumber(1),
         rev: 2,
-        terms: Terms::default(),
+        intake: Intake::default(),
         runner: RUNNER,
         skill: Default::default(),
         agent,
@@ -95,4 +95,18 @@ fn the_walk_shows_the_diff_and_offers_the_merge() {
     board.press("sa<down><enter>");
     assert_eq!(board.sandbox.listed("--status review"), [2]);
     assert_eq!(board.sandbox.shell("git log --oneline | wc -l; ls main.rs || true").trim(), "2");
+}
+
+#[test]
+fn quitting_waits_for_the_push_that_a_move_has_made_due() {
+    let sandbox = crate::support::Sandbox::repository(1);
+    sandbox.shell("git init -q --bare ../remote && git remote add origin ../remote");
+    sandbox.shell("printf '#!/bin/sh\\nsleep 0.3' > ../remote/hooks/update; chmod +x ../remote/hooks/update");
+    sandbox.ok("project update api --push on");
+    sandbox.launch_with(1, "a.txt", "a");
+    let mut board = crate::support::terminal::Terminal::start(&sandbox.command("board"), 120, 30);
+    board.wait_for("Task 1");
+    board.press("Lq");
+    assert_eq!(board.wait_for_exit(), 0);
+    sandbox.shell("git -C ../remote show feature/TASK-1-task-1:a.txt");
 }

@@ -100,3 +100,10 @@ fn a_comment_on_a_task_that_was_deleted_meanwhile_is_not_lost() {
     board.press("<enter><esc>").shows("copied to the clipboard");
     assert_eq!(board.copied, ["My words"]);
 }
+
+#[test]
+fn a_resumed_draft_keeps_the_labels_that_others_have_added() {
+    let mut board = Board::with_tasks(1);
+    board.press("e<tab><tab><tab><tab><tab><tab>mine<esc>").meanwhile("label attach theirs --task 1");
+    board.reopen().press("e").shows("your unsaved draft").press("<c-s>").shows("mine").shows("theirs");
+}

@@ -180,3 +180,26 @@ fn a_long_summary_leaves_room_for_the_title_the_criteria_and_the_picture() {
     sandbox.ok(&format!("task submit 1 --summary 'First. {}'", "It works well. ".repeat(100)));
     Board::open(sandbox, 80, 24).press("t").shows("Work1").shows("First.").shows("5 Five").shows("is broken");
 }
+
+#[test]
+fn a_testers_notes_are_kept_for_their_own_board_only() {
+    let mut board = Board::open(submitted(1), 80, 24);
+    board.press("tfblank page<esc>rtoo slow<esc>");
+    let mut board = board.reopen();
+    board.press("tf").shows("blank page").press("<esc>r").shows("too slow");
+    board.sandbox.ok("init --reset");
+    board.sandbox.ok("task add Another -p api");
+    board.sandbox.ok("task submit 1 --summary Works.");
+    board.reopen().press("tr").shows("Send TASK-1 back").hides("too slow");
+}
+
+#[test]
+fn a_question_with_options_takes_a_number_or_other_words() {
+    let mut board = Board::with_tasks(1);
+    for (typed, answer) in [("2", "Yen"), ("Use dollars", "Use dollars")] {
+        board.meanwhile("question ask --task 1 Which? --option Euros --option Yen --as ai:bot");
+        board.press(&format!("i<enter>{typed}<enter><esc>"));
+        let answers = each(&board.sandbox.json("question list --task 1")["questions"], "answer");
+        assert!(answers.iter().any(|given| given["text"] == answer), "{answers:?}");
+    }
+}
