@@ -107,7 +107,7 @@ impl Query for ListDocs {
         let across_projects = reader.scope()?.is_none();
         let mut docs = Vec::new();
         for project in reader.projects_in_scope()? {
-            let stub = across_projects.then(|| Project::from(&project).stub());
+            let stub = across_projects.then(|| Project::from(&*project).stub());
             for row in reader.store.docs_of(project.key)? {
                 docs.push((
                     row.key,

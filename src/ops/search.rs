@@ -1,6 +1,6 @@
 //! Searching tasks, comments, plans, docs and memory at once.
 
-use std::{cmp::Reverse, collections::VecDeque};
+use std::cmp::Reverse;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::{
         Alias, Id, Result, Status, TaskNumber,
         search::{SearchQuery, Searched, snippet},
     },
-    store::{CommentRow, DocumentRow, Indexed, MemoryRow, TaskRow},
+    store::{CommentRow, DocumentRow, Indexed, MemoryRow, Sought, TaskRow},
 };
 
 /// Lists a task named by its number first, then tasks that match by their title, then each kind in
@@ -93,37 +93,17 @@ impl Query for Search {
     fn run(self, reader: &Reader) -> Result<Found> {
         let query = SearchQuery::parse(&self.text);
         let wanted = self.offset.saturating_add(self.limit.unwrap_or(usize::MAX));
-        let named =
-            reader.task_named_by(&self.text)?.filter(|_| self.kind.is_none_or(|kind| kind == Searched::Task));
+        let sought = Sought { query: &query, project: reader.scope()?, kind: self.kind };
+        let named = reader.task_named_by(&self.text)?.filter(|_| sought.covers(Searched::Task));
         let named =
             named.map(|task| Indexed { project: task.project, kind: Searched::Task, row: task.key.0 });
 
-        // Matches come oldest first within each project and kind, so only each run's tail is kept.
-        let mut runs: Vec<VecDeque<Indexed>> = Vec::new();
-        let mut total = usize::from(named.is_some());
-        reader.store.each_match(&query, reader.scope()?, self.kind, |hit| {
-            total += usize::from(Some(hit) != named);
-            match runs.last_mut().filter(|run| {
-                run.back().is_some_and(|last| (last.project, last.kind) == (hit.project, hit.kind))
-            }) {
-                Some(run) => {
-                    run.push_back(hit);
-                    run.drain(..run.len().saturating_sub(wanted.max(1)));
-                }
-                None => runs.push([hit].into()),
-            }
-        })?;
-        let mut by_title = Vec::new();
-        for first in runs.iter().filter_map(VecDeque::front).filter(|first| first.kind == Searched::Task) {
-            by_title.extend(
-                reader
-                    .store
-                    .title_matches(&query, first.project, wanted)?
-                    .into_iter()
-                    .map(|row| Indexed { row, ..*first }),
-            );
+        let (mut others, mut total) = reader.store.newest_matches(&sought, wanted)?;
+        if let Some(named) = named {
+            total += usize::from(!reader.store.is_match(&sought, named)?);
         }
-        let mut others: Vec<_> = runs.into_iter().flatten().collect();
+        let has_tasks = others.iter().any(|hit| hit.kind == Searched::Task);
+        let mut by_title = if has_tasks { reader.store.title_matches(&sought, wanted)? } else { Vec::new() };
         by_title.sort_by_key(|hit| Reverse(hit.row));
         others.sort_by_key(|hit| (hit.kind, Reverse(hit.row)));
 

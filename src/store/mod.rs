@@ -38,7 +38,7 @@ pub use listing::{Among, TaskFilter, Window};
 pub use open::IfMissing;
 pub use record::{Record, Table};
 pub use rows::*;
-pub use search::{Indexed, LAST_ROW};
+pub use search::{Indexed, LAST_ROW, Sought};
 
 use crate::model::Result;
 

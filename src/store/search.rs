@@ -20,6 +20,7 @@ pub struct Indexed {
 
 const ROW_BITS: u32 = 40;
 const KIND_BITS: u32 = 3;
+const KINDS: usize = (1 << KIND_BITS) - 1;
 /// The highest key that a row in the index can have.
 pub const LAST_ROW: i64 = (1 << ROW_BITS) - 1;
 
@@ -29,7 +30,7 @@ impl Indexed {
     }
 
     fn from_number(number: i64) -> Option<Self> {
-        let kind = *Searched::ALL.get((number >> ROW_BITS) as usize & ((1 << KIND_BITS) - 1))?;
+        let kind = *Searched::ALL.get((number >> ROW_BITS) as usize & KINDS)?;
         Some(Self { project: (number >> (KIND_BITS + ROW_BITS)).into(), kind, row: number & LAST_ROW })
     }
 
@@ -39,6 +40,22 @@ impl Indexed {
         Self { project, kind: first, row: 0 }.number()..=Self { project, kind: last, row: LAST_ROW }.number()
     }
 }
+
+/// What to look for, and where.
+#[derive(Clone, Copy)]
+pub struct Sought<'a> {
+    pub query: &'a SearchQuery,
+    pub project: Option<Key<ProjectRow>>,
+    pub kind: Option<Searched>,
+}
+
+impl Sought<'_> {
+    pub fn covers(&self, kind: Searched) -> bool {
+        self.kind.is_none_or(|own| own == kind)
+    }
+}
+
+const IN_RANGE: &str = "FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?";
 
 /// The query in FTS5's syntax. Its words hold no ASCII but letters and digits, so none needs escaping.
 fn expression(query: &SearchQuery) -> String {
@@ -85,45 +102,107 @@ impl Store {
         self.execute("DELETE FROM search WHERE rowid = ?", [entry.number()]).map(drop)
     }
 
-    /// Calls `each` with every match, in ascending order.
-    pub fn each_match(
+    /// The tasks that match, each with its project.
+    pub fn each_matching_task(
         &self,
         query: &SearchQuery,
         project: Option<Key<ProjectRow>>,
-        kind: Option<Searched>,
-        mut each: impl FnMut(Indexed),
+        mut each: impl FnMut(Key<ProjectRow>, TaskNumber),
     ) -> Result<()> {
         if query.is_empty() {
             return Ok(());
         }
-        let range = Indexed::range(project, kind);
-        let mut statement = self
-            .db
-            .prepare_cached("SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?")?;
-        let mut rows = statement.query(params![expression(query), range.start(), range.end()])?;
-        while let Some(row) = rows.next()? {
-            Indexed::from_number(row.get(0)?)
-                .filter(|hit| kind.is_none_or(|kind| kind == hit.kind))
-                .into_iter()
-                .for_each(&mut each);
+        let range = Indexed::range(project, Some(Searched::Task));
+        let mut statement =
+            self.db.prepare_cached("SELECT rowid FROM search WHERE search MATCH ? AND rowid >= ?")?;
+        let mut rows = statement.query(params![expression(query), range.start()])?;
+        while let Some(row) = rows.next()?
+            && let number = row.get(0)?
+            && number <= *range.end()
+        {
+            if let Some(Indexed { project, kind: Searched::Task, row }) = Indexed::from_number(number) {
+                each(project, TaskNumber(row));
+            }
         }
         Ok(())
     }
 
-    /// The newest tasks that match by their title alone.
-    pub fn title_matches(
+    /// The newest `most` matches of each kind in each project, and how many there are in all.
+    pub fn newest_matches(&self, sought: &Sought, most: usize) -> Result<(Vec<Indexed>, usize)> {
+        if sought.query.is_empty() {
+            return Ok((Vec::new(), 0));
+        }
+        let expression = expression(sought.query);
+        let (hits, total) = self.walk_back(&expression, sought, most)?;
+        Ok((hits, total.map_or_else(|| self.count_matches(&expression, sought), Ok)?))
+    }
+
+    /// The newest `most` tasks of each project that match by their title alone.
+    pub fn title_matches(&self, sought: &Sought, most: usize) -> Result<Vec<Indexed>> {
+        let tasks = Sought { kind: Some(Searched::Task), ..*sought };
+        Ok(self.walk_back(&format!("title: {}", expression(sought.query)), &tasks, most)?.0)
+    }
+
+    pub fn is_match(&self, sought: &Sought, entry: Indexed) -> Result<bool> {
+        let sql = "SELECT 1 FROM search WHERE search MATCH ? AND rowid = ?";
+        Ok(!sought.query.is_empty()
+            && Indexed::range(sought.project, sought.kind).contains(&entry.number())
+            && self.value::<bool>(sql, params![expression(sought.query), entry.number()])?.is_some())
+    }
+
+    /// Reads the newest of each stretch of one project and kind. It counts the matches too, unless it jumps over some.
+    fn walk_back(
         &self,
-        query: &SearchQuery,
-        project: Key<ProjectRow>,
-        limit: usize,
-    ) -> Result<Vec<i64>> {
-        let range = Indexed::range(Some(project), Some(Searched::Task));
-        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?";
-        let limit = i64::try_from(limit).unwrap_or(i64::MAX);
-        let numbers: Vec<i64> = self.values(
-            sql,
-            params![format!("title: {}", expression(query)), range.start(), range.end(), limit],
-        )?;
-        Ok(numbers.into_iter().map(|number| number & LAST_ROW).collect())
+        expression: &str,
+        sought: &Sought,
+        most: usize,
+    ) -> Result<(Vec<Indexed>, Option<usize>)> {
+        // Starting the query again costs about as much as stepping over this many.
+        const JUMP: usize = 500;
+        let range = Indexed::range(sought.project, sought.kind);
+        let mut statement =
+            self.db.prepare_cached(&format!("SELECT rowid {IN_RANGE} ORDER BY rowid DESC"))?;
+        let (mut hits, mut total, mut last) = (Vec::new(), Some(0), *range.end());
+        'query: while last >= *range.start() {
+            let mut rows = statement.query(params![expression, range.start(), last])?;
+            let (mut stretch, mut seen) = (0, 0_usize);
+            while let Some(row) = rows.next()? {
+                let number: i64 = row.get(0)?;
+                if number & !LAST_ROW != stretch {
+                    (stretch, seen) = (number & !LAST_ROW, 0);
+                }
+                seen += 1;
+                if let Some(hit) = Indexed::from_number(number).filter(|hit| sought.covers(hit.kind)) {
+                    total = total.map(|total| total + 1);
+                    hits.extend((seen <= most).then_some(hit));
+                }
+                if seen > most.saturating_add(JUMP) {
+                    (total, last) = (None, stretch - 1);
+                    continue 'query;
+                }
+            }
+            break;
+        }
+        Ok((hits, total))
+    }
+
+    fn count_matches(&self, expression: &str, sought: &Sought) -> Result<usize> {
+        let range = Indexed::range(sought.project, sought.kind);
+        match (sought.project, sought.kind) {
+            (None, Some(kind)) => self.count(
+                &format!(
+                    "SELECT count(*) FROM search WHERE search MATCH ? AND rowid >> {ROW_BITS} & {KINDS} = ?"
+                ),
+                params![expression, kind as i64],
+            ),
+            // SQLite tests the range on every match, which would double the time.
+            (project, None) if project.is_none() || self.count("SELECT count(*) FROM projects", [])? == 1 => {
+                self.count("SELECT count(*) FROM search WHERE search MATCH ?", [expression])
+            }
+            _ => self.count(
+                &format!("SELECT count(*) {IN_RANGE}"),
+                params![expression, range.start(), range.end()],
+            ),
+        }
     }
 }

@@ -124,3 +124,24 @@ fn totals_are_true_for_common_and_rare_words_under_any_filter() {
         );
     }
 }
+
+#[test]
+fn a_word_in_very_many_places_is_counted_and_ordered_across_projects() {
+    let sandbox = Sandbox::new();
+    let issue = |number| json!({ "id": format!("b-{number}"), "title": "Fruit", "description": "pear", "comments": [{ "text": "pear" }] });
+    sandbox.write("issues.jsonl", (0..600).map(|number| format!("{}\n", issue(number))).collect::<String>());
+    let found = |arguments: &str| {
+        let found = sandbox.json(&format!("search pear --limit 2 {arguments}"));
+        json!([found["page"]["total"], each(&found["results"], "ref")])
+    };
+    sandbox.ok("import issues.jsonl -p api");
+    assert_eq!(found("-p api"), json!([1_200, ["TASK-600", "TASK-599"]]));
+    sandbox.ok("import issues.jsonl -p web");
+    sandbox.ok("task update 7 --title Pear");
+    assert_eq!(found("-p api"), json!([1_200, ["TASK-7", "TASK-600"]]));
+    assert_eq!(found("-p web --kind comment"), json!([600, ["TASK-1200", "TASK-1199"]]));
+    assert_eq!(found("-p ''"), json!([2_400, ["TASK-7", "TASK-1200"]]));
+    assert_eq!(found("-p '' --kind task --offset 600"), json!([1_200, ["TASK-601", "TASK-600"]]));
+    assert_eq!(found("-p '' --kind task"), json!([1_200, ["TASK-7", "TASK-1200"]]));
+    assert_eq!(sandbox.json("task list -p '' --search pear --limit 1")["page"]["total"], 1_200);
+}

@@ -1,6 +1,9 @@
 //! Which project a request means.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use super::{Reader, Writer};
 use crate::{
@@ -33,7 +36,7 @@ impl Reader<'_> {
             Some(name) => return self.project(name).map(Some),
             None => {}
         }
-        let projects = self.store.projects()?;
+        let projects = self.live_projects()?;
         let active = || projects.iter().filter(|project| project.archived_at.is_none());
         let here = choice.place.as_ref().and_then(|place| {
             let holding = active().filter_map(|project| {
@@ -50,12 +53,12 @@ impl Reader<'_> {
             || projects.iter().find(|project| choice.default.as_deref() == Some(project.alias.as_str()));
         let only =
             || active().next().filter(|_| active().count() == 1 && !self.in_unrelated_repository(&projects));
-        Ok(here.or_else(default).or_else(only).cloned())
+        Ok(here.or_else(default).or_else(only).map(|project| ProjectRow::clone(project)))
     }
 
     /// For a caller that no project holds: whether its repository is evidently none of theirs.
-    fn in_unrelated_repository(&self, projects: &[ProjectRow]) -> bool {
-        let has_folder = |project: &ProjectRow| {
+    fn in_unrelated_repository(&self, projects: &[Rc<ProjectRow>]) -> bool {
+        let has_folder = |project: &Rc<ProjectRow>| {
             project.archived_at.is_none() && Path::new(&project.repo_path).is_absolute()
         };
         self.caller.project.place.as_ref().is_some_and(Place::in_repository)
@@ -67,14 +70,14 @@ impl Reader<'_> {
     }
 
     /// The chosen project, or else every project that is not archived.
-    pub(in crate::ops) fn projects_in_scope(&self) -> Result<Vec<ProjectRow>> {
+    pub(in crate::ops) fn projects_in_scope(&self) -> Result<Vec<Rc<ProjectRow>>> {
         match self.chosen_project()? {
-            Some(project) => Ok(vec![project]),
+            Some(project) => Ok(vec![Rc::new(project)]),
             None => Ok(self
-                .store
-                .projects()?
-                .into_iter()
+                .live_projects()?
+                .iter()
                 .filter(|project| project.archived_at.is_none())
+                .cloned()
                 .collect()),
         }
     }
@@ -82,7 +85,7 @@ impl Reader<'_> {
     /// Whether the caller stands in a repository that belongs to no project, and has named none.
     pub(in crate::ops) fn is_astray(&self) -> Result<bool> {
         Ok(self.caller.project.named.is_none()
-            && self.in_unrelated_repository(&self.store.projects()?)
+            && self.in_unrelated_repository(&self.live_projects()?)
             && self.chosen_project()?.is_none())
     }
 
@@ -104,7 +107,7 @@ impl Reader<'_> {
 
     fn project_hint(&self) -> Result<String> {
         const MOST: usize = 12;
-        let projects = self.store.projects()?;
+        let projects = self.live_projects()?;
         if projects.is_empty() {
             return Ok("make one with `backlog project add --alias NAME`".to_owned());
         }
@@ -139,7 +142,7 @@ fn folder_name(place: &Place) -> String {
 impl Writer<'_> {
     /// The chosen project; on a board that has none yet, a new one for the caller's folder.
     pub(in crate::ops) fn project_or_first(&mut self) -> Result<ProjectRow> {
-        if self.caller.project.named.is_none() && self.store.projects()?.is_empty() {
+        if self.caller.project.named.is_none() && self.live_projects()?.is_empty() {
             // Setting up is no step of the user's, so undoing their first task leaves the project.
             return self.unlogged(Self::add_project_here);
         }

@@ -13,11 +13,12 @@ pub struct Reader<'a> {
     pub(in crate::ops) now: Timestamp,
     /// Nearly every row leads to its project, and there are few.
     projects: RefCell<HashMap<Key<ProjectRow>, Rc<ProjectRow>>>,
+    live_projects: RefCell<Option<Rc<[Rc<ProjectRow>]>>>,
 }
 
 impl<'a> Reader<'a> {
     pub(in crate::ops) fn new(store: &'a Store, caller: &'a Caller, now: Timestamp) -> Self {
-        Self { store, caller, now, projects: RefCell::default() }
+        Self { store, caller, now, projects: RefCell::default(), live_projects: RefCell::default() }
     }
 
     pub(in crate::ops) fn project_of(&self, key: Key<ProjectRow>) -> Result<Rc<ProjectRow>> {
@@ -29,7 +30,17 @@ impl<'a> Reader<'a> {
         Ok(project)
     }
 
+    pub(super) fn live_projects(&self) -> Result<Rc<[Rc<ProjectRow>]>> {
+        if let Some(known) = self.live_projects.borrow().clone() {
+            return Ok(known);
+        }
+        let all: Rc<[_]> = self.store.projects()?.into_iter().map(Rc::new).collect();
+        self.projects.borrow_mut().extend(all.iter().map(|project| (project.key, project.clone())));
+        Ok(self.live_projects.borrow_mut().insert(all).clone())
+    }
+
     pub(super) fn forget_projects(&self) {
+        self.live_projects.take();
         self.projects.take();
     }
 

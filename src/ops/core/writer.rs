@@ -189,6 +189,7 @@ impl<'a> Writer<'a> {
         let value = self.reader.store.rehearse(|| work(self).and_then(|value| self.settle().map(|()| value)));
         (self.headline, self.pending, self.to_push) = Default::default();
         self.steps = 0;
+        self.forget_projects();
         value
     }
 
@@ -198,6 +199,9 @@ impl<'a> Writer<'a> {
 
     /// Creates a row that belongs to `task`, if there is one.
     pub(in crate::ops) fn create_under<R: Record>(&mut self, task: Option<TaskNumber>, row: R) -> Result<R> {
+        if R::TABLE == Table::Projects {
+            self.forget_projects();
+        }
         let row = self.store.insert(row)?;
         self.note_text(&row, true);
         if !task.is_some_and(|task| self.is_new(task)) {

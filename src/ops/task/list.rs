@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     model::{
-        Actor, ActorKind, Priority, Result, Status, Task, TaskNumber, TaskSort, TaskType, Timestamp,
-        search::{SearchQuery, Searched},
+        Actor, ActorKind, Priority, Result, Status, Task, TaskSort, TaskType, Timestamp, search::SearchQuery,
     },
     ops::{Query, Reader, core::Detail},
     store::{Among, Lane, LaneSize, TaskFilter, Window},
@@ -86,11 +85,12 @@ impl Selection {
 fn matches(reader: &Reader, text: &str, lanes: &[LaneSize]) -> Result<Among> {
     let projects: BTreeSet<_> = lanes.iter().map(|lane| lane.project).collect();
     let (query, mut tasks) = (SearchQuery::parse(text), Vec::new());
-    for &project in &projects {
-        reader
-            .store
-            .each_match(&query, Some(project), Some(Searched::Task), |hit| tasks.push(TaskNumber(hit.row)))?;
-    }
+    let only = projects.first().filter(|_| projects.len() == 1).copied();
+    reader.store.each_matching_task(&query, only, |project, task| {
+        if only.is_some() || projects.contains(&project) {
+            tasks.push(task);
+        }
+    })?;
     tasks.extend(
         reader.task_named_by(text)?.filter(|task| projects.contains(&task.project)).map(|task| task.key),
     );

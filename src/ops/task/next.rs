@@ -1,5 +1,7 @@
 //! The task to take next.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +53,8 @@ impl NextTask {
         let projects = reader.projects_in_scope()?;
         let mut lanes =
             reader.store.lanes(projects.first().filter(|_| projects.len() == 1).map(|only| only.key))?;
-        lanes.retain(|lane| projects.iter().any(|project| project.key == lane.project));
+        let keys: HashSet<_> = projects.iter().map(|project| project.key).collect();
+        lanes.retain(|lane| keys.contains(&lane.project));
         Ok(lanes)
     }
 

@@ -188,7 +188,7 @@ fn a_testers_notes_are_kept_for_their_own_board_only() {
     let mut board = board.reopen();
     board.press("tf").shows("blank page").press("<esc>r").shows("too slow");
     board.sandbox.ok("init --reset");
-    board.sandbox.ok("task add Another -p api");
+    board.sandbox.ok("task add Another");
     board.sandbox.ok("task submit 1 --summary Works.");
     board.reopen().press("tr").shows("Send TASK-1 back").hides("too slow");
 }
