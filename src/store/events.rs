@@ -3,7 +3,7 @@
 use rusqlite::params;
 
 use super::{EventRow, Key, ProjectRow, Store, listing::Conditions};
-use crate::model::{Actor, ActorKind, Entity, EventAction, Id, Result, TaskNumber};
+use crate::model::{Actor, ActorKind, Entity, Id, Result, TaskNumber, Timestamp};
 
 #[derive(Debug, Clone, Default)]
 pub struct EventFilter {
@@ -71,16 +71,11 @@ impl Store {
         self.select_one("ORDER BY key DESC LIMIT 1", [])
     }
 
-    /// Oldest first.
-    pub fn events_of_sort(
-        &self,
-        project: Key<ProjectRow>,
-        entity: Entity,
-        action: Option<EventAction>,
-    ) -> Result<Vec<EventRow>> {
+    /// The changes of status and of labels, oldest first.
+    pub fn moves_and_labelling(&self, project: Key<ProjectRow>, since: Timestamp) -> Result<Vec<EventRow>> {
         self.select(
-            "WHERE entity = ? AND (?2 IS NULL OR action = ?2) AND project = ? ORDER BY key",
-            params![entity, action, project],
+            "WHERE (action = 'status_changed' OR entity = 'label') AND project = ? AND created_at >= ? ORDER BY key",
+            params![project, since],
         )
     }
 

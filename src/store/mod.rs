@@ -39,6 +39,7 @@ pub use open::IfMissing;
 pub use record::{Record, Table};
 pub use rows::*;
 pub use search::{Indexed, LAST_ROW, Sought};
+pub use survey::Glance;
 
 use crate::model::Result;
 

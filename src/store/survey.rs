@@ -2,13 +2,42 @@
 
 use std::collections::HashSet;
 
-use super::{Key, ProjectRow, Store, TaskRow};
-use crate::model::{Result, TaskNumber};
+use super::{Key, ProjectRow, Store};
+use crate::model::{Actor, Result, Status, TaskNumber, TaskType, Timestamp};
+
+/// What reports count by. The whole rows of a large board would take ten times the memory.
+#[derive(Debug, Clone, Copy)]
+pub struct Glance {
+    pub key: TaskNumber,
+    pub status: Status,
+    pub kind: TaskType,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    pub completed_at: Option<Timestamp>,
+}
 
 impl Store {
     /// Neither archived nor deleted, by number.
-    pub fn tasks_on_board(&self, project: Key<ProjectRow>) -> Result<Vec<TaskRow>> {
-        self.select("NOT INDEXED WHERE project = ? AND lane IN ('active', 'waiting')", [project])
+    pub fn tasks_on_board(&self, project: Key<ProjectRow>) -> Result<Vec<Glance>> {
+        let sql = "SELECT key, status, kind, created_at, updated_at, completed_at FROM tasks NOT INDEXED
+                   WHERE project = ? AND lane IN ('active', 'waiting')";
+        self.rows(sql, [project], |row| {
+            let (key, status, kind, created_at, updated_at, completed_at) = row.try_into()?;
+            Ok(Glance { key, status, kind, created_at, updated_at, completed_at })
+        })
+    }
+
+    /// The holder of each task in Doing.
+    pub fn holders(&self, project: Key<ProjectRow>) -> Result<Vec<Actor>> {
+        self.values(
+            "SELECT holder FROM tasks WHERE project = ? AND status = 'doing' AND lane = 'active'",
+            [project],
+        )
+    }
+
+    /// In any case.
+    pub fn tasks_with_title_words(&self, words: &str) -> Result<HashSet<TaskNumber>> {
+        self.task_set("SELECT key FROM tasks WHERE title LIKE '%' || ? || '%'", [words])
     }
 
     fn task_set(&self, sql: &str, params: impl rusqlite::Params) -> Result<HashSet<TaskNumber>> {
@@ -28,11 +57,14 @@ impl Store {
     }
 
     pub fn tasks_that_changed_status(&self) -> Result<HashSet<TaskNumber>> {
-        self.task_set("SELECT task FROM events WHERE action = 'status_changed' AND task IS NOT NULL", [])
+        self.task_set(
+            "SELECT task FROM events NOT INDEXED WHERE action = 'status_changed' AND task IS NOT NULL",
+            [],
+        )
     }
 
     pub fn tasks_whose_last_event_is_a_label(&self) -> Result<HashSet<TaskNumber>> {
-        self.task_set("SELECT task FROM events WHERE key IN (SELECT max(key) FROM events WHERE task IS NOT NULL GROUP BY task) AND entity = 'label'", [])
+        self.task_set("SELECT task FROM events e WHERE entity = 'label' AND key = (SELECT max(key) FROM events WHERE task = e.task)", [])
     }
 
     /// Calls `each` with the task and the body of every comment.

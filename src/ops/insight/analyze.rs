@@ -3,75 +3,21 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, HashSet},
-    fmt,
-    str::FromStr,
 };
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    Since,
     duplicates::{Duplicate, duplicates},
     flow::{CycleTime, DayFlow, Move, StatusLatency, cycle_times, flow_by_day, latency},
 };
 use crate::{
-    model::{
-        ActorKind, Alias, Entity, Error, EventAction, Id, Result, Status, TaskNumber, TaskType, TimeSpan,
-        Timestamp, keyword::as_text, text::quote,
-    },
+    model::{ActorKind, Alias, Entity, Id, Result, Status, TaskNumber, TaskType, TimeSpan, Timestamp},
     ops::{Query, Reader},
-    store::TaskRow,
+    store::{Glance, TaskRow},
 };
-
-/// Where a window starts: `all`, a length of time before now, or a date.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Since {
-    All,
-    Last(TimeSpan),
-    Date(Timestamp, String),
-}
-
-impl Since {
-    pub fn start(&self, now: Timestamp) -> Timestamp {
-        match self {
-            Self::All => Timestamp(0),
-            Self::Last(span) => now.minus(span.length),
-            Self::Date(date, _) => *date,
-        }
-    }
-}
-
-impl FromStr for Since {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        if text.trim().eq_ignore_ascii_case("all") {
-            return Ok(Self::All);
-        }
-        let since = text
-            .parse()
-            .map(Self::Last)
-            .or_else(|_| text.parse().map(|date| Self::Date(date, text.to_owned())));
-        since.map_err(|_| {
-            Error::invalid(
-                format!("{} is neither a length of time nor a date", quote(text)),
-                "write 7d, 12h, 2030-03-01 or all",
-            )
-        })
-    }
-}
-
-impl fmt::Display for Since {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::All => f.write_str("all"),
-            Self::Last(span) => span.fmt(f),
-            Self::Date(_, typed) => f.write_str(typed),
-        }
-    }
-}
-
-as_text!(Since);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Analyze {
@@ -145,17 +91,18 @@ pub struct TaskNote {
 }
 
 impl TaskNote {
-    fn on(task: &TaskRow, detail: &str) -> Self {
-        Self {
+    fn on(reader: &Reader, task: TaskNumber, detail: &str) -> Result<Self> {
+        let task: TaskRow = reader.store.get(task)?;
+        Ok(Self {
             number: task.key,
             id: task.id,
-            title: task.title.clone(),
+            title: task.title,
             status: task.status,
             kind: task.kind,
             actor: task.actor.to_string(),
             detail: detail.to_owned(),
             updated_at: task.updated_at,
-        }
+        })
     }
 }
 
@@ -181,12 +128,13 @@ fn tally<T: Ord>(values: impl Iterator<Item = T>) -> Vec<(T, usize)> {
 }
 
 /// Cuts lists to the limit, and remembers how long they were.
-pub(super) struct Cutter {
+pub(super) struct Cutter<'a> {
+    reader: &'a Reader<'a>,
     limit: usize,
     totals: BTreeMap<String, usize>,
 }
 
-impl Cutter {
+impl Cutter<'_> {
     pub fn cut<T>(&mut self, name: &str, mut list: Vec<T>) -> Vec<T> {
         if list.len() > self.limit {
             self.totals.insert(name.to_owned(), list.len());
@@ -199,13 +147,13 @@ impl Cutter {
     fn notes<'a, K: Ord>(
         &mut self,
         name: &str,
-        tasks: impl Iterator<Item = &'a TaskRow>,
-        key: impl Fn(&TaskRow) -> K,
+        tasks: impl Iterator<Item = &'a Glance>,
+        key: impl Fn(&Glance) -> K,
         detail: &str,
-    ) -> Vec<TaskNote> {
+    ) -> Result<Vec<TaskNote>> {
         let mut tasks: Vec<_> = tasks.collect();
         tasks.sort_by_key(|task| key(task));
-        self.cut(name, tasks).into_iter().map(|task| TaskNote::on(task, detail)).collect()
+        self.cut(name, tasks).into_iter().map(|task| TaskNote::on(self.reader, task.key, detail)).collect()
     }
 }
 
@@ -222,21 +170,13 @@ impl Query for Analyze {
         let completed = || tasks.iter().filter(|task| task.completed_at.is_some_and(in_window));
         let with = |status| tasks.iter().filter(move |task| task.status == status);
 
-        let events = store.events_of_sort(project.key, Entity::Task, Some(EventAction::StatusChanged))?;
-        let moves: Vec<_> = events
-            .iter()
-            .filter(|event| in_window(event.created_at))
-            .filter_map(|event| Move::of(event, &tasks))
-            .collect();
-        let label_events = store.events_of_sort(project.key, Entity::Label, None)?;
-        let churn = tally(
-            label_events
-                .into_iter()
-                .filter(|event| in_window(event.created_at))
-                .filter_map(|event| event.detail.0.label),
-        );
+        let start = if self.since == Since::All { Timestamp(i64::MIN) } else { since_at };
+        let events = store.moves_and_labelling(project.key, start)?;
+        let moves: Vec<_> = events.iter().filter_map(|event| Move::of(event, &tasks)).collect();
+        let labelling = events.iter().filter(|event| event.entity == Entity::Label);
+        let churn = tally(labelling.filter_map(|event| event.detail.0.label.clone()));
         let mut documented: HashSet<_> = store.tasks_with_plans()?;
-        let mut cutter = Cutter { limit: self.limit.unwrap_or(usize::MAX), totals: BTreeMap::new() };
+        let mut cutter = Cutter { reader, limit: self.limit.unwrap_or(usize::MAX), totals: BTreeMap::new() };
         let duplicates = duplicates(reader, project.key, &tasks, &mut cutter, &mut documented)?;
         let reopened = cutter
             .cut("reopened_tasks", moves.iter().rev().filter(|step| step.from == Status::Done).collect());
@@ -268,7 +208,7 @@ impl Query for Analyze {
             },
             cycle_time_by_type: cycle_times(completed()),
             status_latency: latency(&moves),
-            wip_by_actor: tally(with(Status::Doing).filter_map(|task| task.holder.as_ref()))
+            wip_by_actor: tally(store.holders(project.key)?.into_iter())
                 .into_iter()
                 .map(|(holder, count)| Load {
                     actor_kind: holder.kind,
@@ -277,25 +217,25 @@ impl Query for Analyze {
                     count,
                 })
                 .collect(),
-            stale_doing_tasks: stale("stale_doing_tasks", Status::Doing),
-            stale_review_tasks: stale("stale_review_tasks", Status::Review),
-            stale_blocked_tasks: stale("stale_blocked_tasks", Status::Blocked),
+            stale_doing_tasks: stale("stale_doing_tasks", Status::Doing)?,
+            stale_review_tasks: stale("stale_review_tasks", Status::Review)?,
+            stale_blocked_tasks: stale("stale_blocked_tasks", Status::Blocked)?,
             no_completion_evidence: cutter.notes(
                 "no_completion_evidence",
                 completed().filter(|task| !documented.contains(&task.key)),
                 |task| Reverse(task.completed_at),
                 "done without comments or plans",
-            ),
+            )?,
             reopened_tasks: reopened
                 .into_iter()
-                .map(|step| TaskNote::on(step.task, &step.event.summary))
-                .collect(),
+                .map(|step| TaskNote::on(reader, step.task.key, &step.event.summary))
+                .collect::<Result<_>>()?,
             bug_followups: cutter.notes(
                 "bug_followups",
                 created().filter(|task| task.kind == TaskType::Bug),
                 |task| Reverse(task.updated_at),
                 "",
-            ),
+            )?,
             duplicates,
             top_labels_by_churn: cutter
                 .cut("top_labels_by_churn", churn)

@@ -12,7 +12,7 @@ use super::analyze::Cutter;
 use crate::{
     model::{Entity, Result, TaskNumber},
     ops::Reader,
-    store::{Key, ProjectRow, TaskRow},
+    store::{Glance, Key, ProjectRow},
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -43,7 +43,7 @@ fn alike<O: Ord>(values: impl Iterator<Item = (O, String)>) -> impl Iterator<Ite
 pub(super) fn duplicates(
     reader: &Reader,
     project: Key<ProjectRow>,
-    tasks: &[TaskRow],
+    tasks: &[Glance],
     cutter: &mut Cutter,
     commented: &mut HashSet<TaskNumber>,
 ) -> Result<Vec<Duplicate>> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     model::{Alias, Id, Result, Status, TaskNumber, TimeSpan, Timestamp, keywords, text::count},
     ops::{Query, Reader},
-    store::TaskRow,
+    store::{Glance, TaskRow},
 };
 
 /// A comment with one of these, in any case, counts as evidence of completion.
@@ -62,7 +62,7 @@ impl FindingCode {
     }
 
     /// Smaller comes first.
-    fn order(self, task: &TaskRow) -> i64 {
+    fn order(self, task: &Glance) -> i64 {
         match self {
             Self::StaleDoing | Self::StaleReview | Self::StaleBlocked => task.updated_at.0,
             Self::DoneWithoutComments | Self::DoneWithoutEvidence => {
@@ -116,8 +116,9 @@ impl Query for Diagnose {
         let project = reader.required_project()?;
         let tasks = store.tasks_on_board(project.key)?;
         let (moved, planned) = (store.tasks_that_changed_status()?, store.tasks_with_plans()?);
-        let (relabelled, audits) =
-            (store.tasks_whose_last_event_is_a_label()?, store.tasks_with_label("final-audit")?);
+        let relabelled = store.tasks_whose_last_event_is_a_label()?;
+        let audits =
+            &store.tasks_with_label("final-audit")? | &store.tasks_with_title_words("final audit")?;
         let mut has_evidence: HashMap<TaskNumber, bool> = HashMap::new();
         store.each_comment(|task, body| {
             let found = has_evidence.entry(task).or_default();
@@ -131,10 +132,10 @@ impl Query for Diagnose {
             tasks.iter().filter(|task| task.status != Status::Done).map(|task| task.created_at).collect();
         open_since.sort_unstable();
         let open_before =
-            |audit: &TaskRow| open_since.partition_point(|created| Some(*created) < audit.completed_at);
+            |audit: &Glance| open_since.partition_point(|created| Some(*created) < audit.completed_at);
 
         let cutoff = now.minus(self.stale_after.length);
-        let applies = |code, task: &TaskRow| match (code, task.status) {
+        let applies = |code, task: &Glance| match (code, task.status) {
             (FindingCode::NeverStarted, Status::Todo) => !moved.contains(&task.key),
             (FindingCode::StaleDoing, Status::Doing)
             | (FindingCode::StaleReview, Status::Review)
@@ -144,12 +145,11 @@ impl Query for Diagnose {
             (FindingCode::DoneWithoutEvidence, Status::Done) => has_evidence.get(&task.key) != Some(&true),
             (FindingCode::LabelChurnOnly, _) => relabelled.contains(&task.key),
             (FindingCode::EarlyFinalAudit, Status::Done) => {
-                (audits.contains(&task.key) || task.title.to_ascii_lowercase().contains("final audit"))
-                    && open_before(task) > 0
+                audits.contains(&task.key) && open_before(task) > 0
             }
             _ => false,
         };
-        let evidence = |code, task: &TaskRow| match code {
+        let evidence = |code, task: &Glance| match code {
             FindingCode::NeverStarted | FindingCode::WithoutPlan => {
                 format!("created {}", task.created_at.ago(now))
             }
@@ -169,15 +169,18 @@ impl Query for Diagnose {
             found.sort_by_key(|task| code.order(task));
             let room =
                 (self.limit.unwrap_or(usize::MAX) - issues.len()).min(self.limit_each.unwrap_or(usize::MAX));
-            issues.extend(found.into_iter().take(room).map(|task| Finding {
-                severity: code.severity(),
-                code,
-                number: task.key,
-                task_id: task.id,
-                title: task.title.clone(),
-                detail: code.detail().to_owned(),
-                evidence: evidence(code, task),
-            }));
+            for task in found.into_iter().take(room) {
+                let TaskRow { id, title, .. } = store.get(task.key)?;
+                issues.push(Finding {
+                    severity: code.severity(),
+                    code,
+                    number: task.key,
+                    task_id: id,
+                    title,
+                    detail: code.detail().to_owned(),
+                    evidence: evidence(code, task),
+                });
+            }
         }
         let total_detected = counts.values().sum();
         Ok(Diagnosis {

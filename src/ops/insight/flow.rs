@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     model::{Status, TaskType, Timestamp, rough},
-    store::{EventRow, TaskRow},
+    store::{EventRow, Glance},
 };
 
 /// One change of status.
 pub(super) struct Move<'a> {
-    pub task: &'a TaskRow,
+    pub task: &'a Glance,
     pub event: &'a EventRow,
     pub from: Status,
     pub to: Status,
@@ -23,7 +23,7 @@ pub(super) struct Move<'a> {
 
 impl<'a> Move<'a> {
     /// Nothing if the event's task is not among `tasks`, which are in order of number.
-    pub fn of(event: &'a EventRow, tasks: &'a [TaskRow]) -> Option<Self> {
+    pub fn of(event: &'a EventRow, tasks: &'a [Glance]) -> Option<Self> {
         let task = tasks.get(tasks.binary_search_by_key(&event.task?, |task| task.key).ok()?)?;
         Some(Self { task, event, from: event.detail.0.from?, to: event.detail.0.to? })
     }
@@ -52,7 +52,7 @@ pub struct CycleTime {
     pub maximum_nanos: i64,
 }
 
-pub(super) fn cycle_times<'a>(completed: impl Iterator<Item = &'a TaskRow>) -> Vec<CycleTime> {
+pub(super) fn cycle_times<'a>(completed: impl Iterator<Item = &'a Glance>) -> Vec<CycleTime> {
     let mut by_name: BTreeMap<_, Vec<i64>> = BTreeMap::new();
     for task in completed {
         by_name
@@ -145,7 +145,7 @@ pub struct DayFlow {
     pub completed: usize,
 }
 
-pub(super) fn flow_by_day(tasks: &[TaskRow], since: Timestamp, now: Timestamp) -> Vec<DayFlow> {
+pub(super) fn flow_by_day(tasks: &[Glance], since: Timestamp, now: Timestamp) -> Vec<DayFlow> {
     const DAY: i64 = 86_400_000_000_000;
     let oldest = tasks.iter().map(|task| task.created_at).min().unwrap_or(now);
     let start = since.max(oldest).max(now.minus(Duration::from_secs(89 * 86_400))).min(now);

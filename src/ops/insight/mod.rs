@@ -4,7 +4,9 @@ mod analyze;
 mod duplicates;
 mod findings;
 mod flow;
+mod since;
 
-pub use analyze::{Analysis, Analyze, Since, TaskNote};
+pub use analyze::{Analysis, Analyze, TaskNote};
 pub use findings::{Diagnose, Diagnosis, Finding, FindingCode, Severity};
 pub use flow::DayFlow;
+pub use since::Since;
