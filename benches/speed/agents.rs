@@ -1,6 +1,10 @@
 //! The rows for worktrees, hooks and the runner, on a repository of 100 small files. Git takes most of the time.
 
-use std::{fs::File, process::Command};
+use std::{
+    fs::File,
+    process::{Command, Stdio},
+    time::Duration,
+};
 
 use crate::{
     Bench, Target,
@@ -92,6 +96,20 @@ pub fn run(bench: &mut Bench) {
         ),
         ("`run show`", compare(&|_| backlog(&["run", "show", &ran()]))),
         ("`run log`", compare(&|_| backlog(&["run", "log", &ran()]))),
+        ("`run stop`", {
+            let tasks: Vec<_> = (0..RUNS).map(|_| add("agent")).collect();
+            let line = format!("runner --drain --review-limit 0 --jobs {RUNS} -- sleep 60");
+            let mut runner = backlog(&Vec::from_iter(line.split(' ')));
+            let mut runner = runner.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+            while bench.json(&["task", "show", &tasks[RUNS - 1]])["status"] != "doing" {
+                assert!(runner.try_wait().unwrap().is_none(), "the runner has ended");
+                std::thread::sleep(Duration::from_millis(100));
+            }
+            std::thread::sleep(Duration::from_secs(1));
+            let sample = compare(&|run| backlog(&["run", "stop", &tasks[run]]));
+            runner.wait().unwrap();
+            sample
+        }),
     ];
     rows.into_iter().for_each(|(name, sample)| bench.table.add(name, Target(None, "R"), sample));
 }

@@ -112,6 +112,11 @@ pub fn run(bench: &mut Bench) {
         terminal.press("\x1b");
         terminal.wait_until("the board", |terminal| !terminal.screen().contains(sign));
     }
+    until(&mut terminal, "\r", "Comments");
+    let tabs = percentile(key_to_frame(&mut terminal, &["\t"; 24]), 99);
+    bench.table.add("Board: the task's next tab, slowest", Target(Some(2.5), "R"), bench.floor.against(tabs));
+    terminal.press("\x1b");
+    terminal.wait_until("the board", |terminal| !terminal.screen().contains("Comments"));
     let inbox = until(&mut terminal, "i", "Inbox, longest");
     bench.table.add("Board: the inbox on screen", Target(None, "R"), bench.floor.against(inbox));
     let walk = until(&mut terminal, "t", "To test: 1 of");

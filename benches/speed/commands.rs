@@ -120,7 +120,7 @@ const WRITES: &[(&str, Option<f64>)] = &[
     ("memory add {text}", None),
     ("attachment add note.txt --task {new};attachment delete {made}", None),
     ("project update {project} --description {text}", None),
-    ("import-findings findings.json", None),
+    ("import-findings findings{run}.json", None),
     ("criteria uncheck {new} 1", None),
     ("task finish {new} --summary {text}", None),
     ("project add --alias extra{run}", None),
@@ -137,6 +137,7 @@ const WRITES: &[(&str, Option<f64>)] = &[
     ("profile use default", None),
     ("skill new extra{run}", None),
     ("goal seed goal{run}.json", None),
+    ("task list -p goal{run} --sort seq --limit 1;goal add More --to {made} --file docs", None),
     ("goal status goal{run}", None),
     ("goal pause goal{run}", None),
     ("goal clear goal{run}", None),
@@ -163,9 +164,10 @@ const REPORTS: &[(&str, Option<f64>)] = &[
 pub fn run(bench: &mut Bench) {
     bulk(bench, "import issues.jsonl");
     std::fs::write(bench.folder.join("note.txt"), "note").unwrap();
-    std::fs::write(bench.folder.join("findings.json"), r#"{"items": [{"title": "Finding"}]}"#).unwrap();
     std::fs::write(bench.folder.join("key.pub"), "ssh-ed25519 AAAA").unwrap();
     for run in 0..RUNS {
+        let findings = json!({ "items": [{ "title": format!("Finding {run}") }] });
+        std::fs::write(bench.folder.join(format!("findings{run}.json")), findings.to_string()).unwrap();
         let stage = json!({ "title": "Stage", "criteria": [{ "text": "It exits with 0", "verify": "true" }], "workers": [{ "title": "Work", "files": ["src"] }] });
         let plan = json!({ "slug": format!("goal{run}"), "title": "Goal", "brief": "Why", "checkpoints": [stage, stage, stage] });
         std::fs::write(bench.folder.join(format!("goal{run}.json")), plan.to_string()).unwrap();
@@ -210,9 +212,11 @@ pub fn run(bench: &mut Bench) {
                         .chain(&changing)
                         .fold(word.to_owned(), |word, (mark, value)| word.replace(mark, value))
                 };
-                let made = setup
-                    .map(|setup| bench.json(&setup.split(' ').map(fill).collect::<Vec<_>>())["id"].take());
-                let made = made.as_ref().and_then(|id| id.as_str()).unwrap_or_default();
+                let made = setup.map(|setup| bench.json(&setup.split(' ').map(fill).collect::<Vec<_>>()));
+                let made = made
+                    .as_ref()
+                    .and_then(|made| made["id"].as_str().or(made["tasks"][0]["id"].as_str()))
+                    .unwrap_or_default();
                 time(
                     bench
                         .backlog(line.split(' ').map(|word| fill(word).replace("{made}", made)))

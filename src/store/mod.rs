@@ -49,16 +49,29 @@ pub struct Store {
     path: std::path::PathBuf,
     /// The file that was at `path` when it was opened.
     file: Option<open::FileId>,
+    cache: std::cell::Cell<Option<Cache>>,
+}
+
+/// How many pages a connection keeps in memory.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Cache {
+    /// For a short command's one read: getting fresh memory for a page takes longer than reading the page again.
+    Glance = 64,
+    Usual = 500,
+    /// For writing a whole board.
+    Bulk = 12_288,
 }
 
 impl Store {
     /// Runs `work` on one snapshot of the database.
     pub fn reading<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.transaction("BEGIN", work)
+        let reply = self.transaction("BEGIN", work)?;
+        self.widen_cache(Cache::Usual).map(|()| reply)
     }
 
     /// Runs `work` as the only writer, and keeps its changes if it succeeds.
     pub fn writing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.widen_cache(Cache::Usual)?;
         // A deferred transaction that reads first cannot wait for the lock later: it fails at once.
         self.transaction("BEGIN IMMEDIATE", || self.check_is_in_place().and_then(|()| work()))
     }
@@ -83,9 +96,12 @@ impl Store {
         outcome
     }
 
-    /// Gives this connection a page cache that suits writing a whole board. It fills only as it is used.
-    pub fn expect_bulk(&self) -> Result<()> {
-        Ok(self.db.execute_batch("PRAGMA cache_size = -49152")?)
+    pub fn widen_cache(&self, to: Cache) -> Result<()> {
+        if self.cache.get() < Some(to) {
+            self.db.pragma_update(None, "cache_size", to as u32)?;
+            self.cache.set(Some(to));
+        }
+        Ok(())
     }
 
     /// A number that differs after another connection has written.

@@ -14,7 +14,7 @@ use rusqlite::{
     config::DbConfig,
 };
 
-use super::{Store, error::damaged, schema};
+use super::{Cache, Store, error::damaged, schema};
 use crate::{
     folder::lock_folder,
     model::{Error, ErrorCode, Result},
@@ -63,7 +63,8 @@ impl Store {
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 4194304",
         )?;
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-        Ok(Self { db, path: path.to_owned(), file: file_at(path) })
+        let store = Self { db, path: path.to_owned(), file: file_at(path), cache: Default::default() };
+        store.widen_cache(Cache::Glance).map(|()| store)
     }
 
     /// SQLite would go on writing to a file that no longer has a name, and all of it would be lost.

@@ -19,7 +19,7 @@ use crate::{
     model::{
         Attachment, Caller, Error, Id, Result, Task, TaskNumber, Timestamp, dump::Entry, import::Record,
     },
-    store::Store,
+    store::{Cache, Store},
 };
 
 pub fn system_time() -> Timestamp {
@@ -90,7 +90,7 @@ impl LocalBoard {
         import: Import,
         records: &mut dyn Iterator<Item = Result<Record>>,
     ) -> Result<ImportReport> {
-        self.store.expect_bulk()?;
+        self.store.widen_cache(Cache::Bulk)?;
         self.writing(caller, |writer| import.run(writer, records))
     }
 
@@ -113,10 +113,12 @@ impl LocalBoard {
     }
 
     pub fn each_task(&mut self, caller: &Caller, each: &mut dyn FnMut(Task) -> Result<()>) -> Result<()> {
+        self.store.widen_cache(Cache::Usual)?;
         self.reading(caller, |reader| export::each_task(reader, each))
     }
 
     pub fn dump(&mut self, caller: &Caller, each: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
+        self.store.widen_cache(Cache::Usual)?;
         self.reading(caller, |reader| export::dump(reader, each))
     }
 
