@@ -1,10 +1,6 @@
 //! Readying a task for an agent that a person starts by hand.
 
-use std::{
-    io::{Read, Seek},
-    path::PathBuf,
-    process::{Command, Stdio},
-};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -14,12 +10,12 @@ use super::{
     presets::Errand,
     prompt::{self, Setting},
     repo::{Condition, Repository, Worktree, in_persons_checkout, missing_groundwork},
+    setup::{SetupFailure, run_setup},
     station::{Posting, brief, edited_prompt},
 };
 use crate::{
     model::{
-        Alias, Branch, Caller, Error, ErrorCode, Project, Result, Status, Submission, Task, TaskNumber,
-        TaskRef, text,
+        Alias, Branch, Caller, Error, Project, Result, Status, Submission, Task, TaskNumber, TaskRef, text,
     },
     ops::{
         Handle,
@@ -118,41 +114,6 @@ pub(super) fn plan_branches(
         }
     }
     Ok(planned)
-}
-
-/// A failure to prepare a worktree, with what the setup command printed.
-struct SetupFailure(Error, String);
-
-impl From<Error> for SetupFailure {
-    fn from(error: Error) -> Self {
-        Self(error, String::new())
-    }
-}
-
-fn run_setup(worktree: &Worktree, arguments: Vec<String>) -> Result<(), SetupFailure> {
-    let run = || {
-        // A file, since a server that the command starts would hold a pipe open.
-        let (mut log, mut printed) = (tempfile::tempfile()?, Vec::new());
-        let mut command = Command::new(arguments.first().map_or("", String::as_str));
-        command
-            .args(arguments.iter().skip(1))
-            .current_dir(&worktree.path)
-            .env("BACKLOG_REPO", &worktree.repository.root);
-        let status =
-            command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).status()?;
-        let length = log.stream_position()?;
-        log.seek(std::io::SeekFrom::Start(length.saturating_sub(8_192)))?;
-        log.read_to_end(&mut printed).map(|_| (status, printed))
-    };
-    let (status, printed) = run().map_err(|cause| Error::io("run the setup command", &cause))?;
-    if status.success() {
-        return Ok(());
-    }
-    let log = text::last_lines(&anstream::adapter::strip_str(&String::from_utf8_lossy(&printed)).to_string());
-    Err(SetupFailure(
-        Error::new(ErrorCode::Failed, format!("the setup command ended with {status}"), ""),
-        log,
-    ))
 }
 
 pub fn launch(

@@ -11,6 +11,7 @@ mod processes;
 mod prompt;
 pub mod repo;
 pub mod runner;
+mod setup;
 pub mod skills;
 mod station;
 mod stream;

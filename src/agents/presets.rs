@@ -45,18 +45,22 @@ pub(super) struct Errand<'a> {
 }
 
 /// The variables that tie a process to its board, its task and its claim.
+pub(super) const TIES: [&str; 5] =
+    ["BACKLOG_DB", "BACKLOG_PROJECT", "BACKLOG_ACTOR", "BACKLOG_TASK", "BACKLOG_RUN"];
+
 pub(super) fn environment(
     workspace: &Workspace,
     task: &Task,
     actor: &Actor,
     claim: &str,
 ) -> [(&'static str, String); 5] {
+    let [database, project, by, number, run] = TIES;
     [
-        ("BACKLOG_DB", workspace.database.to_string()),
-        ("BACKLOG_PROJECT", task.project.alias.to_string()),
-        ("BACKLOG_ACTOR", actor.to_string()),
-        ("BACKLOG_TASK", task.number.to_string()),
-        ("BACKLOG_RUN", claim.to_owned()),
+        (database, workspace.database.to_string()),
+        (project, task.project.alias.to_string()),
+        (by, actor.to_string()),
+        (number, task.number.to_string()),
+        (run, claim.to_owned()),
     ]
 }
 

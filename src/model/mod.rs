@@ -22,6 +22,7 @@ mod place;
 mod project;
 mod rank;
 mod report;
+mod report_text;
 pub mod rules;
 mod run;
 pub mod search;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Command, Writer,
-    core::{Also, Subject},
+    core::{Field, Subject},
 };
 use crate::{
     model::{Error, EventAction, EventDetail, Result, Task, TaskNumber, TaskRef},
@@ -33,7 +33,7 @@ impl Writer<'_> {
         added: bool,
     ) -> Result<()> {
         let task = self.task(task)?;
-        self.save_task(&task, task.clone(), Some(Also::Needs))?;
+        self.save_task(&task, task.clone(), Some(Field::Needs))?;
         if self.is_new(task.key) {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Command, Query, Reader, Writer,
-    core::{Also, Subject},
+    core::{Field, Subject},
 };
 use crate::{
     model::{Entity, Error, EventAction, EventDetail, Label, Result, TaskNumber, limits, text::quote},
@@ -88,7 +88,7 @@ impl Writer<'_> {
 
     pub(super) fn label_changed(&mut self, task: TaskNumber, label: &LabelRow, attached: bool) -> Result<()> {
         let task = self.task(task)?;
-        self.save_task(&task, task.clone(), Some(Also::Labels))?;
+        self.save_task(&task, task.clone(), Some(Field::Labels))?;
         self.announce_label(&task, label, attached)
     }
 

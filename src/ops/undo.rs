@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Command, Writer,
-    core::{Also, Subject},
+    core::{Field, Subject},
 };
 use crate::{
     model::{Actor, Error, EventAction, Report, Result, TaskNumber},
@@ -199,7 +199,7 @@ impl Replay<'_, '_> {
                 self.writer.save_task(
                     &task,
                     task.clone(),
-                    (before.description != after.description).then_some(Also::Description),
+                    (before.description != after.description).then_some(Field::Description),
                 )?;
             }
             Table::Dependencies => {

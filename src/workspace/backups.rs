@@ -24,10 +24,12 @@ impl Workspace {
         if self.backups_to_keep() == 0 {
             return;
         }
+        // Found now: once an upgrade has replaced the file, the system no longer gives its name.
+        let Ok(program) = std::env::current_exe() else { return };
         let (backups, database) = (Backups::of(database), database.to_owned());
         board.after_each_write(move || {
             if backups.claim() {
-                start_backup(&database).ok();
+                start_backup(&program, &database).ok();
             }
         });
     }
@@ -47,8 +49,8 @@ impl Workspace {
     }
 }
 
-fn start_backup(database: &Path) -> std::io::Result<()> {
-    let mut command = Command::new(std::env::current_exe()?);
+fn start_backup(program: &Path, database: &Path) -> std::io::Result<()> {
+    let mut command = Command::new(program);
     command.args(["doctor", "backup", "--rotate", "--db"]).arg(database).process_group(0);
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     std::thread::Builder::new().spawn(move || child.wait()).map(drop)

@@ -54,6 +54,24 @@ fn the_first_write_of_a_day_starts_a_backup_and_the_oldest_goes() {
 }
 
 #[test]
+fn a_server_whose_program_has_been_upgraded_still_starts_the_backup() {
+    let sandbox = with_old_backups(1);
+    let call = |name, arguments| {
+        format!(
+            r#"echo '{{"jsonrpc":"2.0","id":"{name}","method":"tools/call","params":{{"name":"{name}","arguments":{arguments}}}}}'"#
+        )
+    };
+    let (read, write) = (call("task_list", "{}"), call("task_create", r#"{"title":"New"}"#));
+    sandbox.shell(&format!(
+        "cp $(command -v backlog) own; cp own upgrade
+        {{ {read}; until test -s replies; do sleep 0.02; done; mv upgrade own; {write}; }} | ./own mcp serve > replies"
+    ));
+    crate::agents::until("a second backup", || {
+        backups(&sandbox).iter().filter(|name| name.ends_with(".db")).count() == 2
+    });
+}
+
+#[test]
 fn a_damaged_database_pushes_no_backup_out() {
     let sandbox = with_old_backups(5);
     let page: usize = sandbox

@@ -2,6 +2,7 @@
 
 mod install;
 mod lint;
+mod outline;
 mod registration;
 
 use std::path::{Path, PathBuf};

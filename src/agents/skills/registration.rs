@@ -44,15 +44,7 @@ pub fn registration(client: McpClient, options: Vec<String>) -> Result<Registrat
         }
         McpClient::Codex => {
             // Codex passes on no variable that is not listed, and the server would then write to another board, or outside its run.
-            let passed = [
-                "BACKLOG_DB",
-                "BACKLOG_PROJECT",
-                "BACKLOG_ACTOR",
-                "BACKLOG_TASK",
-                "BACKLOG_RUN",
-                "BACKLOG_SSH",
-                "SSH_AUTH_SOCK",
-            ];
+            let passed = crate::agents::presets::TIES.into_iter().chain(["BACKLOG_SSH", "SSH_AUTH_SOCK"]);
             let (command, arguments, passed) = (
                 toml_edit::Value::from(program),
                 toml_edit::Array::from_iter(arguments),

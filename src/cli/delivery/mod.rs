@@ -35,7 +35,7 @@ impl DeliveryCommand {
     pub fn run(self, call: Call) -> Result<()> {
         match self {
             Self::Inbox(args) => call.on_board(|session| inbox::run(args, session)),
-            Self::Walk => call.on_board(|session| board::walk(session)),
+            Self::Walk => call.on_board(board::walk),
             Self::Report(args) => call.on_board(|session| report::run(args, session)),
             Self::Criteria(group) => call.on_board(|session| group.command.run(session)),
             Self::Receipt(group) => call.on_board(|session| group.command.run(session)),

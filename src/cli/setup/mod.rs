@@ -40,7 +40,7 @@ impl SetupCommand {
             Self::Project(group) => call.on_board(|session| group.command.run(session)),
             Self::Init(args) => init::run(args, call.choices, call.output),
             Self::Profile(group) => group.command.run(call.output),
-            Self::Sync => call.on_board(|session| project::sync(session)),
+            Self::Sync => call.on_board(project::sync),
             Self::Team(group) => group.command.run(call.choices, call.output),
             Self::Serve(args) => team::serve(&args, call.choices),
             Self::Mcp(group) => group.command.run(call.choices, call.output),

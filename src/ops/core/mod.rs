@@ -2,6 +2,7 @@
 
 mod choice;
 mod documents;
+mod field;
 mod indexing;
 mod present;
 mod reader;
@@ -11,8 +12,8 @@ mod task_writes;
 mod writer;
 
 pub(super) use documents::Revision;
+pub(super) use field::Field;
 pub(super) use present::Detail;
 pub use reader::Reader;
-pub(super) use task_writes::{Also, field_name};
 pub(super) use writer::Subject;
 pub use writer::Writer;

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Reader, Subject, Writer};
+use super::{Field, Reader, Subject, Writer};
 use crate::{
     model::{
         EventAction, EventDetail, Result, Status, TaskNumber,
@@ -11,37 +11,8 @@ use crate::{
         search::Searched,
         text::quote,
     },
-    store::{Lane, ProjectRow, Record, TaskRow, TaskTextRow, tasks_in},
+    store::{Lane, ProjectRow, TaskRow, TaskTextRow, tasks_in},
 };
-
-/// A part of a task that is kept outside its row.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::ops) enum Also {
-    Description,
-    Labels,
-    Needs,
-}
-
-impl Also {
-    pub fn field(self) -> &'static str {
-        match self {
-            Self::Description => "description",
-            Self::Labels => "labels",
-            Self::Needs => "needs",
-        }
-    }
-}
-
-/// A column's name in JSON, or nothing for one that only follows from others.
-pub(in crate::ops) fn field_name(column: &'static str) -> Option<&'static str> {
-    match column {
-        "kind" => Some("type"),
-        "holder_run" | "reviewed" | "started_in_run" | "completed_at" | "cycle" | "status_since" | "lane" => {
-            None
-        }
-        column => Some(column),
-    }
-}
 
 /// The task's lane as far as its own row tells. Whether it waits is settled afterwards.
 pub(super) fn lane_of(task: &TaskRow) -> Lane {
@@ -70,11 +41,12 @@ impl Writer<'_> {
         Ok(task)
     }
 
+    /// `also` names a field that has changed outside the row.
     pub(in crate::ops) fn save_task(
         &mut self,
         before: &TaskRow,
         mut after: TaskRow,
-        also: Option<Also>,
+        also: Option<Field>,
     ) -> Result<TaskRow> {
         if *before == after && also.is_none() {
             return Ok(after);
@@ -86,11 +58,10 @@ impl Writer<'_> {
         }
         after.lane = lane_of(&after);
         if !self.is_new(after.key) {
-            let columns = before.changed_columns(&after).into_iter().filter_map(field_name);
-            let fields: Vec<_> = columns.chain(also.map(Also::field)).collect();
+            let fields: Vec<_> = Field::changed(before, &after).chain(also).collect();
             after.rev = before.rev.saturating_add(1);
             after.updated_at = self.now;
-            after.field_revs.0.extend(fields.iter().map(|field| ((*field).to_owned(), after.rev)));
+            after.field_revs.0.extend(fields.iter().map(|field| (field.to_string(), after.rev)));
             self.log_update(before, &after)?;
             self.announce_changes(before, &after, fields)?;
         }
@@ -113,7 +84,7 @@ impl Writer<'_> {
         &mut self,
         before: &TaskRow,
         after: TaskRow,
-        also: Option<Also>,
+        also: Option<Field>,
     ) -> Result<()> {
         let task = self.save_task(before, after, also)?;
         if before.status == Status::Done || task.status != Status::Done || !task.is_taken_whole() {
@@ -218,13 +189,13 @@ impl Writer<'_> {
         rules::judge(self.caller, project.close_by, task.key, before, after, checks)
     }
 
-    fn announce_changes(&mut self, before: &TaskRow, after: &TaskRow, fields: Vec<&str>) -> Result<()> {
+    fn announce_changes(&mut self, before: &TaskRow, after: &TaskRow, fields: Vec<Field>) -> Result<()> {
         let subject = Subject::task(after);
         let name = format!("{} {}", after.key, quote(&after.title));
         let mut edited = Vec::new();
         for field in fields {
             let (action, verb) = match field {
-                "status" => {
+                Field::Status => {
                     let summary =
                         format!("Changed status of {name} from {} to {}", before.status, after.status);
                     let detail = EventDetail {
@@ -235,15 +206,15 @@ impl Writer<'_> {
                     self.announce_with(subject, EventAction::StatusChanged, summary, detail)?;
                     continue;
                 }
-                "live" if after.live => (EventAction::Restored, "Restored"),
-                "live" => (EventAction::Deleted, "Deleted"),
-                "archived_at" if after.archived_at.is_some() => (EventAction::Archived, "Archived"),
-                "archived_at" => (EventAction::Unarchived, "Restored"),
+                Field::Live if after.live => (EventAction::Restored, "Restored"),
+                Field::Live => (EventAction::Deleted, "Deleted"),
+                Field::ArchivedAt if after.archived_at.is_some() => (EventAction::Archived, "Archived"),
+                Field::ArchivedAt => (EventAction::Unarchived, "Restored"),
                 // These are told by an event of their own.
-                "labels" | "needs" => continue,
-                "holder" if before.status != after.status => continue,
+                Field::Labels | Field::Needs => continue,
+                Field::Holder if before.status != after.status => continue,
                 _ => {
-                    edited.push(field.to_owned());
+                    edited.push(field.to_string());
                     continue;
                 }
             };
@@ -256,7 +227,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn note_consequences(&mut self, before: &TaskRow, after: &TaskRow, also: Option<Also>) -> Result<()> {
+    fn note_consequences(&mut self, before: &TaskRow, after: &TaskRow, also: Option<Field>) -> Result<()> {
         let opened_or_closed = before.standing().is_open() != after.standing().is_open();
         let moved = before.parent != after.parent;
         if opened_or_closed {
@@ -270,7 +241,7 @@ impl Writer<'_> {
         if moved || was_assigned != assigned || (opened_or_closed && assigned) {
             self.pending.trees.insert(after.key);
         }
-        if after.live && (moved || !before.live || also == Some(Also::Needs)) {
+        if after.live && (moved || !before.live || also == Some(Field::Needs)) {
             self.pending.relinked.insert(after.key);
         }
         self.unsettle_if_to_do(after);

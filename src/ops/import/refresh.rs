@@ -7,7 +7,7 @@ use crate::{
         import::{Draft, TaskFields, TaskRecord},
         origin::{Aspect, Fact, Origin},
     },
-    ops::core::{Also, Revision},
+    ops::core::{Field, Revision},
     store::{DocumentRow, Json, TaskRow, TaskTextRow},
 };
 
@@ -119,7 +119,7 @@ impl Importer<'_, '_> {
         self.writer.save_task(
             &before,
             after,
-            (text.description != new_text.description).then_some(Also::Description),
+            (text.description != new_text.description).then_some(Field::Description),
         )?;
         Ok(kept)
     }

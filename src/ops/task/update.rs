@@ -8,12 +8,8 @@ use crate::{
         Clash, Clearable, Error, Handoff, Priority, Result, Status, Task, TaskRef, TaskType, Timestamp,
         limits,
     },
-    ops::{
-        Command, Writer,
-        comment::AddComment,
-        core::{Also, field_name},
-    },
-    store::{Record, TaskRow, TaskTextRow},
+    ops::{Command, Writer, comment::AddComment, core::Field},
+    store::{TaskRow, TaskTextRow},
 };
 
 /// The fields to change. An empty text clears its field.
@@ -74,7 +70,7 @@ impl Command for UpdateTask {
             writer.check_criteria_are_kept(&before, stored, new)?;
             writer.save(stored, new)?;
         }
-        writer.save_tree(&before, after, texts.map(|_| Also::Description))?;
+        writer.save_tree(&before, after, texts.map(|_| Field::Description))?;
         writer.relabel(&before, &added, &removed)?;
         writer.reply_task(before.key)
     }
@@ -126,17 +122,15 @@ fn check_no_clash(
             ..Error::conflict(format!("{task} has never been at rev {seen}"), format!("it is at rev {rev}"))
         });
     }
-    let changed_since = |field: &str| before.field_revs.0.get(field).is_some_and(|changed| *changed > seen);
-    let clash = |field: &str, stored, yours| Clash { field: field.to_owned(), stored, yours };
-    let fields = before
-        .changed_columns(after)
-        .into_iter()
-        .filter_map(field_name)
-        .filter(|field| changed_since(field) && (*field != "holder" || before.status == after.status));
+    let changed_since =
+        |field: Field| before.field_revs.0.get(field.as_str()).is_some_and(|changed| *changed > seen);
+    let clash = |field: Field, stored, yours| Clash { field: field.to_string(), stored, yours };
+    let fields = Field::changed(before, after)
+        .filter(|field| changed_since(*field) && (*field != Field::Holder || before.status == after.status));
     let mut clashes: Vec<_> =
-        fields.map(|field| clash(field, shown(before, field), shown(after, field))).collect();
-    if let Some((stored, yours)) = texts.filter(|_| changed_since(Also::Description.field())) {
-        clashes.push(clash(Also::Description.field(), stored.description.clone(), yours.description.clone()));
+        fields.map(|field| clash(field, field.shown(before), field.shown(after))).collect();
+    if let Some((stored, yours)) = texts.filter(|_| changed_since(Field::Description)) {
+        clashes.push(clash(Field::Description, stored.description.clone(), yours.description.clone()));
     }
     if clashes.is_empty() {
         return Ok(());
@@ -148,26 +142,6 @@ fn check_no_clash(
         rev: Some(rev),
         ..Error::conflict(message, format!("merge the two, and save again with --if-rev {rev}"))
     })
-}
-
-fn shown(task: &TaskRow, field: &str) -> String {
-    fn optional(value: Option<impl ToString>) -> String {
-        value.map(|value| value.to_string()).unwrap_or_default()
-    }
-    match field {
-        "title" => task.title.clone(),
-        "type" => task.kind.to_string(),
-        "status" => task.status.to_string(),
-        "priority" => task.priority.to_string(),
-        "assignee" => task.assignee.clone(),
-        "holder" => optional(task.holder.as_ref()),
-        "due_at" => optional(task.due_at),
-        "parent" => optional(task.parent),
-        "source" => task.source.clone(),
-        "external_ref" => task.external_ref.clone(),
-        "project_path" => task.project_path.clone(),
-        _ => String::new(),
-    }
 }
 
 /// Moves all of the tasks, or none.

@@ -1,173 +1,19 @@
 //! Turning what an agent prints into a log that a person can read, and into turns, cost and trouble.
 //! The four presets print JSON lines, each of their own kinds; any other line is kept as it is.
 
-use std::collections::{BTreeMap, VecDeque};
+mod events;
 
-use serde::Deserialize;
+use std::collections::VecDeque;
+
 use serde_json::Value;
+
+pub(super) use events::Content;
+use events::{Block, Closing, Event, Item, Message};
 
 use crate::{
     model::{Id, text},
     ops::runs::{LOG_BYTES, RunNews},
 };
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-pub(super) enum Content {
-    Text(String),
-    Blocks(Vec<Block>),
-}
-
-impl Content {
-    /// Without tool calls and their results.
-    pub fn text(self) -> String {
-        match self {
-            Self::Text(text) => text,
-            Self::Blocks(blocks) => {
-                let texts = blocks
-                    .into_iter()
-                    .filter_map(|block| if let Block::Text { text } = block { Some(text) } else { None });
-                texts.collect::<Vec<_>>().join("\n")
-            }
-        }
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub(super) enum Block {
-    Text {
-        text: String,
-    },
-    ToolUse {
-        name: String,
-        input: Value,
-    },
-    ToolResult {
-        #[serde(default)]
-        is_error: bool,
-        content: Option<Content>,
-    },
-    #[serde(other)]
-    Other,
-}
-
-#[derive(Deserialize)]
-struct Message {
-    content: Content,
-}
-
-#[derive(Deserialize)]
-struct Denial {
-    tool_name: String,
-    tool_input: Value,
-}
-
-/// Claude Code's and Cursor's last line.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Closing {
-    subtype: String,
-    is_error: bool,
-    result: String,
-    errors: Vec<String>,
-    num_turns: Option<u32>,
-    total_cost_usd: Option<f64>,
-    permission_denials: Vec<Denial>,
-}
-
-/// A step of Codex's.
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum Item {
-    AgentMessage {
-        text: String,
-    },
-    CommandExecution {
-        command: String,
-        exit_code: Option<i32>,
-        #[serde(default)]
-        aggregated_output: String,
-    },
-    FileChange {
-        changes: Vec<Value>,
-    },
-    McpToolCall {
-        tool: String,
-    },
-    #[serde(other)]
-    Other,
-}
-
-/// A step of OpenCode's.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Part {
-    text: String,
-    tool: String,
-    state: ToolState,
-    cost: f64,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ToolState {
-    input: Value,
-    error: String,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum Event {
-    Assistant {
-        message: Message,
-    },
-    User {
-        message: Message,
-    },
-    Result(Closing),
-    ToolCall {
-        subtype: String,
-        tool_call: BTreeMap<String, Value>,
-    },
-    #[serde(rename = "item.started")]
-    ItemStarted {
-        item: Item,
-    },
-    #[serde(rename = "item.completed")]
-    ItemCompleted {
-        item: Item,
-    },
-    #[serde(rename = "turn.completed")]
-    TurnCompleted {},
-    #[serde(alias = "turn.failed")]
-    Error {
-        message: Option<String>,
-        #[serde(default)]
-        error: Value,
-    },
-    Text {
-        part: Part,
-    },
-    ToolUse {
-        part: Part,
-    },
-    StepFinish {
-        part: Part,
-    },
-    #[serde(
-        rename = "system",
-        alias = "rate_limit_event",
-        alias = "tool_progress",
-        alias = "thinking",
-        alias = "thread.started",
-        alias = "turn.started",
-        alias = "item.updated",
-        alias = "step_start",
-        alias = "reasoning"
-    )]
-    Chatter {},
-}
 
 /// What an agent says when it cannot work on any task.
 const TROUBLES: [(&str, &[&str]); 3] = [
