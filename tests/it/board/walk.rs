@@ -187,10 +187,9 @@ fn a_testers_notes_are_kept_for_their_own_board_only() {
     board.press("tfblank page<esc>rtoo slow<esc>");
     let mut board = board.reopen();
     board.press("tf").shows("blank page").press("<esc>r").shows("too slow");
-    board.sandbox.ok("init --reset");
-    board.sandbox.ok("task add Another");
-    board.sandbox.ok("task submit 1 --summary Works.");
-    board.reopen().press("tr").shows("Send TASK-1 back").hides("too slow");
+    let other = submitted(1);
+    other.shell(&format!("cp -R {}/.local ~", board.sandbox.home().display()));
+    Board::open(other, 80, 24).press("tr").shows("Send TASK-1 back").hides("too slow");
 }
 
 #[test]
