@@ -6,6 +6,13 @@ use super::{AttachmentRow, CommentRow, DocumentRow, Key, MemoryRow, ProjectRow, 
 use crate::model::{Result, TaskNumber};
 
 impl Store {
+    pub fn description_of(&self, task: TaskNumber) -> Result<String> {
+        Ok(self
+            .db
+            .prepare_cached("SELECT description FROM task_texts WHERE key = ?")?
+            .query_row([task], |row| row.get(0))?)
+    }
+
     /// Oldest first.
     pub fn comments_of(&self, task: TaskNumber) -> Result<Vec<CommentRow>> {
         self.select("WHERE task = ? AND live ORDER BY key", [task])

@@ -57,6 +57,17 @@ impl Sought<'_> {
 
 const IN_RANGE: &str = "FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?";
 
+/// How many matches can be stepped over in the time that it takes to start the query again.
+fn patience(query: &SearchQuery) -> usize {
+    match query {
+        // For a prefix, FTS5 first gathers every match.
+        SearchQuery::Phrase(phrase) if phrase.prefix => usize::MAX,
+        SearchQuery::Phrase(_) => 500,
+        SearchQuery::All { all, none } => all.iter().chain(none).map(patience).max().unwrap_or(0),
+        SearchQuery::Any(alternatives) => alternatives.iter().map(patience).max().unwrap_or(0),
+    }
+}
+
 /// The query in FTS5's syntax. Its words hold no ASCII but letters and digits, so none needs escaping.
 fn expression(query: &SearchQuery) -> String {
     let joined =
@@ -133,14 +144,16 @@ impl Store {
             return Ok((Vec::new(), 0));
         }
         let expression = expression(sought.query);
-        let (hits, total) = self.walk_back(&expression, sought, most)?;
+        let (hits, total) = self.walk_back(&expression, sought, most, patience(sought.query))?;
         Ok((hits, total.map_or_else(|| self.count_matches(&expression, sought), Ok)?))
     }
 
     /// The newest `most` tasks of each project that match by their title alone.
     pub fn title_matches(&self, sought: &Sought, most: usize) -> Result<Vec<Indexed>> {
         let tasks = Sought { kind: Some(Searched::Task), ..*sought };
-        Ok(self.walk_back(&format!("title: {}", expression(sought.query)), &tasks, most)?.0)
+        // In one project there is nothing to jump to.
+        let patience = if sought.project.is_some() { 0 } else { patience(sought.query) };
+        Ok(self.walk_back(&format!("title: {}", expression(sought.query)), &tasks, most, patience)?.0)
     }
 
     pub fn is_match(&self, sought: &Sought, entry: Indexed) -> Result<bool> {
@@ -150,15 +163,15 @@ impl Store {
             && self.value::<bool>(sql, params![expression(sought.query), entry.number()])?.is_some())
     }
 
-    /// Reads the newest of each stretch of one project and kind. It counts the matches too, unless it jumps over some.
+    /// Reads the newest of each stretch of one project and kind. It counts the matches too,
+    /// unless it jumps over the rest of a stretch, which it does after `patience` more.
     fn walk_back(
         &self,
         expression: &str,
         sought: &Sought,
         most: usize,
+        patience: usize,
     ) -> Result<(Vec<Indexed>, Option<usize>)> {
-        // Starting the query again costs about as much as stepping over this many.
-        const JUMP: usize = 500;
         let range = Indexed::range(sought.project, sought.kind);
         let mut statement =
             self.db.prepare_cached(&format!("SELECT rowid {IN_RANGE} ORDER BY rowid DESC"))?;
@@ -176,7 +189,7 @@ impl Store {
                     total = total.map(|total| total + 1);
                     hits.extend((seen <= most).then_some(hit));
                 }
-                if seen > most.saturating_add(JUMP) {
+                if seen > most.saturating_add(patience) {
                     (total, last) = (None, stretch - 1);
                     continue 'query;
                 }

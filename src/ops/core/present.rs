@@ -37,7 +37,12 @@ impl Reader<'_> {
     /// The task without its links, plans and comments.
     pub(in crate::ops) fn present_task(&self, row: TaskRow, detail: Detail) -> Result<Task> {
         let project = Project::from(&*self.project_of(row.project)?);
-        let text: TaskTextRow = self.store.get(row.key)?;
+        let (description, extra) = match detail {
+            Detail::Listed => (self.store.description_of(row.key)?, Default::default()),
+            Detail::Single => {
+                self.store.get(row.key).map(|text: TaskTextRow| (text.description, text.extra.0))?
+            }
+        };
         let labels = self.store.labels_of_task(row.key)?;
         Ok(Task {
             id: row.id,
@@ -56,7 +61,7 @@ impl Reader<'_> {
             needs: self.store.needs_of(row.key)?,
             labels: labels.into_iter().map(|label| self.present_label(label)).collect::<Result<_>>()?,
             title: row.title,
-            description: text.description,
+            description,
             kind: row.kind,
             status: row.status,
             priority: row.priority,
@@ -77,7 +82,7 @@ impl Reader<'_> {
             links: Vec::new(),
             plans: Vec::new(),
             comments: Vec::new(),
-            extra: if detail == Detail::Listed { Default::default() } else { text.extra.0 },
+            extra,
         })
     }
 
