@@ -21,19 +21,24 @@ impl Store {
             return Ok(());
         }
         let deadline = Instant::now() + PATIENCE;
-        while self.log_is_full()? && Instant::now() < deadline {
-            self.check_is_in_place()?;
-            // SQLite's own wait would hold the write lock, which a reader such as Litestream needs in order to finish.
-            self.db.busy_timeout(Duration::ZERO)?;
-            let tried = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
-            self.db.busy_handler(Some(wait_for_lock))?;
-            tried?;
+        while self.log_is_full()? && Instant::now() < deadline && !self.try_to_empty_log()? {
             std::thread::sleep(Duration::from_millis(5));
         }
-        // If the wait was in vain, other writes are spared it until the log has grown by its limit again.
+        // If the file is still large, other writes are spared the wait until it has grown by its limit again.
         let excuse =
             || self.execute("REPLACE INTO log_excuse (rowid, excess) VALUES (1, ?)", [self.excess()]);
         self.writing(excuse).map(drop)
+    }
+
+    /// Says whether it has been started afresh. Litestream does that itself, and lets no one shorten the file.
+    fn try_to_empty_log(&mut self) -> Result<bool> {
+        const FEW_PAGES: i64 = 100;
+        self.check_is_in_place()?;
+        // SQLite's own wait would hold the write lock, which Litestream needs for that.
+        self.db.busy_timeout(Duration::ZERO)?;
+        let pages = self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, i64>("log"));
+        self.db.busy_handler(Some(wait_for_lock))?;
+        Ok((0..FEW_PAGES).contains(&pages?))
     }
 
     fn log_is_full(&self) -> Result<bool> {

@@ -131,7 +131,7 @@ fn answer(asked: Asked, cx: &mut Context) {
             format!("Answered on {}", asked.task),
         ),
     });
-    cx.open(picker.or_new("your own words, or an option's number"));
+    cx.open(picker.or_new("as typed"));
 }
 
 fn unblock(task: TaskNumber, cx: &mut Context) {
