@@ -201,21 +201,29 @@ impl Store {
 
     fn count_matches(&self, expression: &str, sought: &Sought) -> Result<usize> {
         let range = Indexed::range(sought.project, sought.kind);
+        let all = || self.count("SELECT count(*) FROM search WHERE search MATCH ?", [expression]);
+        let between = |first: i64, last: i64| {
+            self.count(&format!("SELECT count(*) {IN_RANGE}"), params![expression, first, last])
+        };
         match (sought.project, sought.kind) {
+            (None, None) => all(),
             (None, Some(kind)) => self.count(
                 &format!(
                     "SELECT count(*) FROM search WHERE search MATCH ? AND rowid >> {ROW_BITS} & {KINDS} = ?"
                 ),
                 params![expression, kind as i64],
             ),
-            // SQLite tests the range on every match, which would double the time.
-            (project, None) if project.is_none() || self.count("SELECT count(*) FROM projects", [])? == 1 => {
-                self.count("SELECT count(*) FROM search WHERE search MATCH ?", [expression])
+            // SQLite tests a range on every match, which doubles the time, so it is quicker to count the others.
+            (Some(project), None) if self.holds_most_tasks(project)? => {
+                Ok(all()?
+                    .saturating_sub(between(0, range.start() - 1)? + between(range.end() + 1, i64::MAX)?))
             }
-            _ => self.count(
-                &format!("SELECT count(*) {IN_RANGE}"),
-                params![expression, range.start(), range.end()],
-            ),
+            _ => between(*range.start(), *range.end()),
         }
+    }
+
+    fn holds_most_tasks(&self, project: Key<ProjectRow>) -> Result<bool> {
+        let sql = "SELECT total(size) FILTER (WHERE project = ?) > 0.75 * total(size) FROM lanes";
+        Ok(self.value(sql, [project])? == Some(true))
     }
 }

@@ -136,12 +136,16 @@ fn a_word_in_very_many_places_is_counted_and_ordered_across_projects() {
     };
     sandbox.ok("import issues.jsonl -p api");
     assert_eq!(found("-p api"), json!([1_200, ["TASK-600", "TASK-599"]]));
+    sandbox.ok("project add --alias few");
+    sandbox.ok("task add Pear -p few");
+    assert_eq!(found("-p api")[0], 1_200);
+    sandbox.ok("undo");
     sandbox.ok("import issues.jsonl -p web");
     sandbox.ok("task update 7 --title Pear");
     assert_eq!(found("-p api"), json!([1_200, ["TASK-7", "TASK-600"]]));
-    assert_eq!(found("-p web --kind comment"), json!([600, ["TASK-1200", "TASK-1199"]]));
-    assert_eq!(found("-p ''"), json!([2_400, ["TASK-7", "TASK-1200"]]));
-    assert_eq!(found("-p '' --kind task --offset 600"), json!([1_200, ["TASK-601", "TASK-600"]]));
-    assert_eq!(found("-p '' --kind task"), json!([1_200, ["TASK-7", "TASK-1200"]]));
+    assert_eq!(found("-p web --kind comment"), json!([600, ["TASK-1201", "TASK-1200"]]));
+    assert_eq!(found("-p ''"), json!([2_400, ["TASK-7", "TASK-1201"]]));
+    assert_eq!(found("-p '' --kind task --offset 600"), json!([1_200, ["TASK-602", "TASK-600"]]));
+    assert_eq!(found("-p '' --kind task"), json!([1_200, ["TASK-7", "TASK-1201"]]));
     assert_eq!(sandbox.json("task list -p '' --search pear --limit 1")["page"]["total"], 1_200);
 }
