@@ -26,11 +26,8 @@ pub(super) fn current_place() -> Option<Place> {
                 .into_iter()
                 .map(|root| Checkout { folder: root.join(within), root }),
         );
-        // A submodule is also part of the repository around it.
-        if !common_dir
-            .components()
-            .skip_while(|part| part.as_os_str() != ".git")
-            .any(|part| part.as_os_str() == "modules")
+        // A submodule is also part of the repository around it. Its git folder is named after it, below `modules`.
+        if common_dir.ends_with(".git") || !common_dir.components().any(|part| part.as_os_str() == "modules")
         {
             break;
         }

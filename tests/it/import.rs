@@ -179,4 +179,8 @@ fn an_imported_memory_key_is_found_however_it_is_typed() {
     sandbox.ok("memory set Auth new");
     sandbox.ok("import issues.jsonl --format beads");
     assert_eq!(each(&sandbox.json("memory list")["entries"], "body"), ["new"]);
+    // As 0.1.0 stored it.
+    sandbox.sql().execute("UPDATE memory SET theme = 'Auth'", []).unwrap();
+    sandbox.ok("import issues.jsonl --format beads");
+    assert_eq!(each(&sandbox.json("memory list")["entries"], "body"), ["new"]);
 }

@@ -181,6 +181,7 @@ fn an_unblock_does_not_let_an_agent_close_what_last_failed() {
 fn a_person_who_finishes_a_task_in_to_test_accepts_it() {
     let sandbox = Sandbox::with_tasks(1);
     sandbox.ok("task submit 1 --summary Works. --as ai:bot");
+    sandbox.fails("task finish 1 --summary '# Done'", 1, "a client reads it first");
     sandbox.ok("task finish 1 --summary Fine.");
     assert_eq!(sandbox.json("receipt list --task 1")["receipts"][0]["summary"], "Fine.");
 }

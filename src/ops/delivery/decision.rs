@@ -49,6 +49,7 @@ impl Command for Finish {
 
     fn run(self, writer: &mut Writer) -> Result<Task> {
         let task = writer.task(self.0.task)?;
+        self.0.submission.check()?;
         if task.status == Status::Review && writer.caller.is_person() {
             let Submission { summary, details, .. } = self.0.submission;
             let note = text::append(&summary, &details).trim_end().to_owned();
@@ -58,7 +59,6 @@ impl Command for Finish {
             Err(error) if error.code == ErrorCode::Refused => return self.0.run(writer),
             closable => closable?,
         }
-        self.0.submission.check()?;
         writer.add_report(
             &task,
             None,

@@ -253,11 +253,12 @@ impl Importer<'_, '_> {
     }
 
     fn take_memory(&mut self, entry: MemoryRecord) -> Result<()> {
-        if let Some(key) = &entry.key
-            && self.writer.store.memory_on_theme(self.project()?, &super::memory::theme(key))?.is_some()
-        {
-            self.report.skipped += 1;
-            return Ok(());
+        // A board may hold a key as its source spelled it.
+        for key in entry.key.iter().flat_map(|key| [super::memory::theme(key), key.clone()]) {
+            if self.writer.store.memory_on_theme(self.project()?, &key)?.is_some() {
+                self.report.skipped += 1;
+                return Ok(());
+            }
         }
         self.writer.add_memory(self.project()?, entry)?;
         self.report.memory += 1;

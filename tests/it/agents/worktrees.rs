@@ -260,3 +260,17 @@ fn accepting_says_that_the_branch_is_not_merged() {
     sandbox.ok("review 1");
     assert!(sandbox.run("task accept 1").stderr.contains("complete TASK-1 --merge"));
 }
+
+#[test]
+fn a_submodule_belongs_to_the_project_around_it_wherever_git_keeps_its_data() {
+    for init in ["git init -q outer", "git init -q --separate-git-dir data outer"] {
+        let sandbox = Sandbox::repository(0);
+        sandbox.shell(&format!(
+            "cd ..; {init}; cd outer; git -c protocol.file.allow=always submodule add -q {} inner",
+            sandbox.folder.display()
+        ));
+        sandbox.ok("project add --alias outer --repo-path ../outer");
+        let added = sandbox.shell_in(&sandbox.home().join("outer/inner"), "backlog task add Here");
+        assert!(added.contains("in outer"), "{init}: {added}");
+    }
+}
