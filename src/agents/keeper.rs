@@ -6,7 +6,7 @@
 use std::{
     ffi::OsString,
     io::{self, Read},
-    os::unix::process::{CommandExt, ExitStatusExt},
+    os::unix::process::CommandExt,
     path::Path,
     process::{Command, Stdio},
     sync::mpsc::channel,
@@ -15,7 +15,7 @@ use std::{
 
 use nix::unistd::setsid;
 
-use super::processes::end_all;
+use super::processes::{end_all, exit_code};
 use crate::{model::FENCE, workspace::variable};
 
 const MARK: &str = "BACKLOG_KEEP";
@@ -54,8 +54,7 @@ pub fn keep_if_asked() -> Option<u8> {
     let (from_agent, events) = channel();
     let from_runner = from_agent.clone();
     thread::spawn(move || {
-        let code =
-            agent.wait().ok().and_then(|status| status.code().or_else(|| Some(128 + status.signal()?)));
+        let code = agent.wait().ok().and_then(exit_code);
         from_agent.send(Some(code.and_then(|code| code.try_into().ok()).unwrap_or(1))).ok();
     });
     thread::spawn(move || {

@@ -6,6 +6,8 @@
 use std::{
     collections::HashSet,
     ffi::OsString,
+    os::unix::process::ExitStatusExt,
+    process::ExitStatus,
     time::{Duration, Instant},
 };
 
@@ -18,6 +20,11 @@ use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, Upda
 
 /// How long a process has to end by itself.
 const GRACE: Duration = Duration::from_secs(5);
+
+/// As a shell reports it.
+pub(super) fn exit_code(status: ExitStatus) -> Option<i32> {
+    status.code().or_else(|| Some(128 + status.signal()?))
+}
 
 pub(super) fn host_name() -> String {
     System::host_name().unwrap_or_default()

@@ -48,9 +48,7 @@ impl Board {
         let unconfirmed = self.usual.unconfirmed && actor.kind == ActorKind::Human;
         self.caller = Caller {
             unconfirmed,
-            claim: (unconfirmed || actor.kind == ActorKind::Ai)
-                .then(|| self.workspace.claim_here())
-                .flatten(),
+            claim: self.workspace.claim_here(&actor, unconfirmed),
             actor,
             ..self.usual.clone()
         };

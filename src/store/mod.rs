@@ -56,7 +56,7 @@ pub struct Store {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Cache {
     /// For a short command's one read: getting fresh memory for a page takes longer than reading the page again.
-    Glance = 64,
+    Small = 64,
     Usual = 500,
     /// For writing a whole board.
     Bulk = 12_288,

@@ -64,7 +64,7 @@ impl Store {
         )?;
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         let store = Self { db, path: path.to_owned(), file: file_at(path), cache: Default::default() };
-        store.widen_cache(Cache::Glance).map(|()| store)
+        store.widen_cache(Cache::Small).map(|()| store)
     }
 
     /// SQLite would go on writing to a file that no longer has a name, and all of it would be lost.

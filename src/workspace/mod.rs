@@ -252,8 +252,8 @@ impl Workspace {
     }
 
     /// The claim that an agent belongs to by working in the present checkout.
-    pub fn claim_here(&self) -> Option<String> {
-        Briefing::here()?.claim_on(&self.database)
+    pub fn claim_here(&self, actor: &Actor, unconfirmed: bool) -> Option<String> {
+        (unconfirmed || actor.kind == ActorKind::Ai).then(Briefing::here)??.claim_on(&self.database)
     }
 
     pub fn caller(&self) -> Result<Caller> {
@@ -266,7 +266,7 @@ impl Workspace {
         Ok(Caller {
             unconfirmed,
             is_pinned: false,
-            claim: (unconfirmed || actor.kind == ActorKind::Ai).then(|| self.claim_here()).flatten(),
+            claim: self.claim_here(&actor, unconfirmed),
             actor,
             run: variable("BACKLOG_RUN"),
             request_id: None,

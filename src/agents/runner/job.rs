@@ -4,7 +4,6 @@
 use std::{
     ffi::OsString,
     io::{self, BufRead, BufReader, Read, Write},
-    os::unix::process::ExitStatusExt,
     path::PathBuf,
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
@@ -19,7 +18,7 @@ use crate::{
     agents::{
         EditedPrompt, keeper,
         presets::{Errand, environment},
-        processes::end_all,
+        processes::{end_all, exit_code},
         prompt::{self, Setting},
         repo::{Repository, Worktree},
         station::{Posting, brief},
@@ -227,13 +226,12 @@ impl Job {
             cut = cut.or_else(|| self.limit_reached(deadline).map(Ending::Exited));
             leash.take_if(|_| cut.is_some());
         };
-        let code = status.and_then(|status| status.code());
-        if code.is_none() {
+        if status.and_then(|status| status.code()).is_none() {
             end_all(&run, None);
         }
         // Something that has escaped may hold the pipe open for good.
         has_read.recv_timeout(Duration::from_secs(2)).ok();
-        cut.map_or(Ok(code.or_else(|| Some(128 + status?.signal()?)).unwrap_or(1)), Err)
+        cut.map_or(Ok(status.and_then(exit_code).unwrap_or(1)), Err)
     }
 
     fn limit_reached(&self, deadline: Option<Instant>) -> Option<String> {

@@ -173,10 +173,7 @@ fn note_unmerged(task: TaskRef, session: &mut Session) -> Result<()> {
     }
     let assignment = session.read(GetAssignment { task })?;
     for (branch, _) in repo::unmerged(&session.workspace.home, &assignment.branches).unwrap_or_default() {
-        let number = assignment.task.number;
-        session
-            .output
-            .note(&format!("{branch} is not merged, which `backlog complete {number} --merge` would do"));
+        session.output.note(&super::print::not_merged(assignment.task.number, &branch));
     }
     Ok(())
 }

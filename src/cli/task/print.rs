@@ -4,7 +4,7 @@ use ratatui::style::Style;
 
 use crate::{
     cli::table::{blocks, cell, entry, table},
-    model::{Card, Task, text},
+    model::{Card, Task, TaskNumber, text},
     ops::task::{Next, Tree},
     render::{
         Line, fit, plain, span,
@@ -101,4 +101,8 @@ pub(super) fn next(next: &Next, canvas: Canvas) -> Vec<Line> {
 
 pub(super) fn tree(tree: &Tree, canvas: Canvas) -> Vec<Line> {
     branches(tree).into_iter().map(|(lead, card)| canvas.branch(&lead, card)).collect()
+}
+
+pub(in crate::cli) fn not_merged(task: TaskNumber, branch: &str) -> String {
+    format!("{branch} is not merged, which `backlog complete {task} --merge` would do")
 }

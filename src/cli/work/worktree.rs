@@ -12,7 +12,10 @@ use crate::{
         self, Agent, EditedPrompt, LaunchOrder, Launched, Place,
         repo::{self, Completed, Condition, Pruned, WorktreeState},
     },
-    cli::{Session, input, task::print::standing},
+    cli::{
+        Session, input,
+        task::print::{not_merged, standing},
+    },
     model::{Caller, Error, Result, TaskRef, text},
     ops::{
         Handle,
@@ -191,9 +194,7 @@ pub(super) fn complete(args: CompleteArgs, session: &mut Session) -> Result<()> 
             .map(|merged| format!("merged {} into {} of {}\n", merged.branch, merged.base, merged.project));
         let nothing = (args.merge && completed.merged.is_empty())
             .then(|| "; its branch had nothing to merge".to_owned());
-        let rest = unmerged.iter().map(|branch| {
-            format!("; {branch} is not merged, which `backlog complete {} --merge` would do", task.number)
-        });
+        let rest = unmerged.iter().map(|branch| format!("; {}", not_merged(task.number, branch)));
         merged.chain([standing(task)]).chain(rest).chain(nothing).collect()
     })
 }
